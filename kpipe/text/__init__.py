@@ -1,0 +1,1 @@
+"""Words, sentences and parts of speech, shared by every model."""

@@ -1,0 +1,76 @@
+"""Finding the runs of words that could be keyphrases."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kpipe.arrays import Bools, Ints, ranges
+from kpipe.text.stop_words import is_stop_word
+from kpipe.text.words import Words
+
+Tags = NDArray[np.str_]
+
+MAX_RUN_WORDS = 12  # a longer run is a list without commas, and is cut into several
+
+# Names such as "NaCl" and "COVID-19" are nouns, whatever the tagger says.
+_COINED = re.compile(r"[A-Z]?[a-z]+[A-Z]\w*|[A-Z]+-?\d+")
+
+
+class Spans(NamedTuple):
+    """Runs of words, in order: `first[i]` up to but not including `stop[i]`."""
+
+    first: Ints
+    stop: Ints
+
+
+def is_content(form: str) -> bool:
+    """Whether a word may be part of a phrase: not a stop word, a number, a mark or an address."""
+    is_plain = form.isalpha() or (any(map(str.isalpha, form)) and "/" not in form)
+    return is_plain and not is_stop_word(form)
+
+
+def is_noun(tags: Tags) -> Bools:
+    return np.strings.startswith(tags, "NN")
+
+
+def is_noun_or_adjective(tags: Tags) -> Bools:
+    return is_noun(tags) | np.strings.startswith(tags, "JJ")
+
+
+def join_runs(words: Words, inside: Bools, may_end: Bools | None = None) -> Spans:
+    """The runs of `inside` words, each cut back to its last word that may end a phrase."""
+    begins = inside & (~np.roll(inside, 1) | words.opens_block)
+    index = np.arange(len(inside))
+    begins = inside & ((index - np.maximum.accumulate(index * begins)) % MAX_RUN_WORDS == 0)
+    first = np.flatnonzero(begins)
+    enders = np.flatnonzero(inside if may_end is None else inside & may_end)
+    stop = np.zeros_like(first)
+    np.maximum.at(stop, np.cumsum(begins)[enders] - 1, enders + 1)
+    first, stop = first[stop > 0], stop[stop > 0]
+    longer_than_a_letter = words.ends[stop - 1] - words.starts[first] > 1
+    return Spans(first[longer_than_a_letter], stop[longer_than_a_letter])
+
+
+def noun_phrases(words: Words, tags: Tags) -> Spans:
+    """Runs of adjectives, nouns and modifying participles that end in a noun."""
+    content = words.where(is_content)
+    adjective = content & (tags == "JJ")
+    noun = content & (is_noun(tags) | words.where(_COINED.fullmatch))
+    plain = noun | adjective | (content & words.where(lambda form: "-" in form))
+
+    # A participle before a noun is a modifier, not a verb, where a noun phrase must be under way.
+    before = np.roll(tags, 1)
+    after_determiner = np.isin(before, ("DT", "PRP$", "POS")) | np.roll(adjective, 1)
+    after_link = words.opens_sentence | np.isin(before, ("IN", "CC", ",")) | np.roll(plain, 1)
+    participle = ((tags == "VBG") & after_determiner) | ((tags == "VBN") & (after_determiner | after_link))
+    return join_runs(words, plain | (content & participle & np.roll(plain, -1)), noun)
+
+
+def subspans(spans: Spans, max_words: int) -> Spans:
+    """Every run of up to `max_words` within each span."""
+    lengths = spans.stop - spans.first
+    starts = ranges(spans.first, lengths)
+    choices = np.minimum(np.repeat(spans.stop, lengths) - starts, max_words)
+    return Spans(np.repeat(starts, choices), ranges(starts + 1, choices))

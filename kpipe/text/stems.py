@@ -1,0 +1,18 @@
+"""Porter stems, by which spellings of one phrase are told to be the same."""
+
+import re
+
+import Stemmer
+
+_JOINERS = re.compile(r"[-‐‑\s]+")
+
+
+def stem_phrases(phrases: list[str], *, split_hyphens: bool = True) -> list[str]:
+    """Each phrase as the lower-case stems of its words, joined by spaces."""
+    stemmer = Stemmer.Stemmer("porter", 0)  # made anew, since threads cannot share one
+    stem, stem_all = stemmer.stemWord, stemmer.stemWords
+    split = _JOINERS.split if split_hyphens else str.split
+    return [
+        (stem(lower) if lower.isalnum() else " ".join(stem_all(split(lower.strip())))) or lower
+        for lower in map(str.lower, phrases)
+    ]

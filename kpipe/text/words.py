@@ -1,0 +1,101 @@
+"""Splitting texts into words, held as flat arrays so that later steps need no loop over them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+
+import numpy as np
+import regex
+
+from kpipe.arrays import Bools, Ints, bounds_of, row_of_each
+
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad]*+"
+_WORD = regex.compile(
+    rf"""(
+        [A-Za-z]++ (?=[ ,;)])                            # the common case, first for speed
+      | (?:https?://|www\.) [^\s<>"]* [\w/]
+      | (?:\p{{L}}\.){{2,}}+ (?:-{_LETTERS})*+           # U.S., e.g.
+      | (?:Mrs?|Ms|Dr|Prof|St|Mt|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Jr|Sr|vs|(?!I)\p{{Lu}})\.(?=\s\w)
+      | ['’][sS]\b
+      | {_LETTERS}
+        (?: (?: [-‐‑_&] | ['’](?![sS]\b) | (?<=\d)[.,:](?=\d) ) {_LETTERS} )*+
+        (?: (?<=\p{{L}}) (?:\+\+?|\#) (?!\w) )?          # C++, Na+
+      | \S\p{{M}}*+
+    )""",
+    regex.VERBOSE,
+)
+_SENTENCE_ENDS = frozenset(".!?")
+
+
+@dataclass(frozen=True)
+class Words:
+    """The words of a batch of texts, end to end. Hyphenated words are kept whole.
+
+    Whatever depends only on a word's spelling is worked out once for each of the `forms`, and
+    spread over the words by `form_ids`.
+    """
+
+    texts: Sequence[str]
+    forms: list[str]
+    form_ids: Ints
+    starts: Ints
+    ends: Ints
+    bounds: Ints
+
+    @classmethod
+    def split(cls, texts: Sequence[str]) -> "Words":
+        parts = [_WORD.split(text) for text in texts]  # gap, word, gap, …, word, gap
+        bounds = bounds_of([len(part) // 2 for part in parts])
+        pairs = list(chain.from_iterable(part[:-1] for part in parts))
+        offsets = bounds_of(np.fromiter(map(len, pairs), np.int64, len(pairs)))
+        origins = np.repeat(offsets[2 * bounds[:-1]], np.diff(bounds))
+        spellings = pairs[1::2]
+        ids = dict(zip(dict.fromkeys(spellings), count()))
+        form_ids = np.fromiter(map(ids.__getitem__, spellings), np.int64, len(spellings))
+        return cls(texts, list(ids), form_ids, offsets[1::2] - origins, offsets[2::2] - origins, bounds)
+
+    def __len__(self) -> int:
+        return len(self.form_ids)
+
+    def spread(self, of_forms: Sequence[str]) -> list[str]:
+        """One string for each form, as one for each word."""
+        return list(map(of_forms.__getitem__, self.form_ids.tolist()))
+
+    def where(self, test: Callable[[str], object]) -> Bools:
+        """Which words pass a test of their spelling."""
+        passed = np.fromiter(map(bool, map(test, self.forms)), np.bool_, len(self.forms))
+        return passed[self.form_ids]
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return self.spread(self.forms)
+
+    @cached_property
+    def text_ids(self) -> Ints:
+        return row_of_each(self.bounds)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Each word's index in its own text."""
+        return np.arange(len(self)) - self.bounds[self.text_ids]
+
+    @cached_property
+    def opens_block(self) -> Bools:
+        """Which words start a text, paragraph, heading or table cell. No phrase runs into one.
+
+        A line break before a small letter is taken for wrapped text.
+        """
+        opens: Bools = self.positions == 0
+        gaps = self.starts - np.roll(self.ends, 1)
+        unusual = np.array([not text.isprintable() for text in self.texts], dtype=np.bool_)
+        for i in np.flatnonzero(unusual[self.text_ids] & (gaps > 0) & ~opens).tolist():
+            text, start = self.texts[self.text_ids[i]], self.starts[i]
+            gap = text[start - gaps[i] : start]
+            breaks = len(f"{gap}.".splitlines()) - 1
+            opens[i] = breaks > 1 or gap == "\t" or (breaks == 1 and not text[start].islower())
+        return opens
+
+    @cached_property
+    def opens_sentence(self) -> Bools:
+        return self.opens_block | np.roll(self.where(_SENTENCE_ENDS.__contains__), 1)
