@@ -1,0 +1,1 @@
+"""Building a corpus out of core: choosing its texts, and joining them to their labels."""

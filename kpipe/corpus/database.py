@@ -1,0 +1,83 @@
+"""Queries over a corpus's text files, in a scratch DuckDB that spills to disk past a memory cap.
+
+Only hashes and row numbers are ever grouped or sorted, so memory does not grow with the text.
+"""
+
+import errno
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+_MIN_MEMORY_BYTES = 160_000_000
+_MEMORY_BYTES_PER_ROW = 16  # what grouping and sorting on disk need in memory
+_ROWS_PER_FILE = 2**32
+
+
+class TextDatabase:
+    """Has a view `texts`: the files' rows, each with the `hash` of its text and its `location`."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, files: list[Path]) -> None:
+        self.sql = connection.sql
+        self.files = files
+        self.sql(
+            f"""CREATE VIEW texts AS SELECT *, md5(text)::UUID AS hash, file_index::BIGINT AS part,
+                part * {_ROWS_PER_FILE} + file_row_number AS location FROM {parquet(files)}"""
+        )
+
+    def value(self, query: str) -> Any:
+        return self.sql(query).fetchall()[0][0]
+
+    def count(self, table: str) -> int:
+        return int(self.value(f"SELECT count(*) FROM {table}"))
+
+    def rows_at(self, table: str) -> Iterator[pa.Table]:
+        """The rows at the table's `location`s, in order, a file at a time."""
+
+        def runs() -> Iterator[np.ndarray]:
+            for batch in self.sql(f"SELECT location FROM {table} ORDER BY 1").to_arrow_reader(65_536):
+                locations = batch["location"].to_numpy()
+                yield from np.split(locations, np.flatnonzero(np.diff(locations // _ROWS_PER_FILE)) + 1)
+
+        for part, of_part in groupby(runs(), lambda locations: locations[0] // _ROWS_PER_FILE):
+            rows = np.concatenate(list(of_part)) % _ROWS_PER_FILE
+            yield pq.ParquetFile(self.files[part]).read().take(rows)
+
+
+@contextmanager
+def text_database(files: list[Path], scratch: Path) -> Iterator[TextDatabase]:
+    sizes = [(found.num_rows, found.row_group(0).total_byte_size) for found in map(pq.read_metadata, files)]
+    n_rows, largest = sum(rows for rows, _ in sizes), max(size for _, size in sizes)
+    memory = max(_MIN_MEMORY_BYTES, _MEMORY_BYTES_PER_ROW * n_rows, 8 * largest)
+    scratch.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=scratch) as spill, disk_errors(), duckdb.connect() as connection:
+        connection.execute(f"SET temp_directory = {_literal(spill)}; SET enable_progress_bar = false")
+        connection.execute(f"SET memory_limit = '{memory}B'; SET threads = {max(1, memory // 250_000_000)}")
+        yield TextDatabase(connection, files)
+
+
+@contextmanager
+def disk_errors() -> Iterator[None]:
+    """Raise DuckDB's as Python's own, which tell a full disk from a passing fault."""
+    try:
+        yield
+    except duckdb.IOException as error:
+        raise OSError(errno.ENOSPC if "No space" in str(error) else errno.EIO, str(error)) from error
+
+
+def parquet(files: list[Path]) -> str:
+    """The SQL that reads these files."""
+    listed = ", ".join(_literal(glob.escape(str(path))) for path in files)
+    return f"read_parquet([{listed}], hive_partitioning = false)"
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

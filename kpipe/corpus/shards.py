@@ -1,0 +1,66 @@
+"""Labels are kept in shards, by the hash of their text, so that no text is labelled twice."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+
+from kpipe.corpus.database import TextDatabase, parquet
+from kpipe.text.windows import chunk_texts
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Texts to be labelled together."""
+
+    digest: str
+    texts: pa.Array = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, texts: list[str]) -> "Shard":
+        return cls(hashlib.sha256(b"".join(map(_hash, texts))).hexdigest(), pa.array(texts))
+
+
+def with_hashes(labels: pa.Table, texts: Sequence[str]) -> pa.Table:
+    """A table of labels, with each row's `text_id` replaced by the hash of that text."""
+    hashes = pa.array(list(map(_hash, texts)), pa.uuid()).take(labels["text_id"].combine_chunks())
+    return labels.drop_columns("text_id").append_column("hash", hashes)
+
+
+def _hash(text: str) -> bytes:
+    return hashlib.md5(text.encode(), usedforsecurity=False).digest()
+
+
+class Coverage:
+    """Which texts have labels in which of the label files, which are given oldest first."""
+
+    def __init__(self, database: TextDatabase, label_files: list[Path]) -> None:
+        self._database = database
+        labelled = f"SELECT hash, file_index FROM {parquet(label_files)}"
+        # Of a text that was labelled twice, the older labels are those that earlier builds hold.
+        database.sql(
+            f"""
+            CREATE TABLE covered AS
+            SELECT hash, min(file) AS file
+            FROM ({labelled if label_files else "SELECT NULL::UUID, 0 LIMIT 0"}) AS labelled (hash, file)
+            SEMI JOIN texts USING (hash) GROUP BY hash;
+            CREATE TABLE missing AS
+            SELECT min(location) AS location FROM texts ANTI JOIN covered USING (hash) GROUP BY hash
+            """
+        )
+        self.n_covered, self.n_missing = database.count("covered"), database.count("missing")
+
+    def files_used(self) -> list[int]:
+        return self._database.value("SELECT list(DISTINCT file ORDER BY file) FROM covered") or []
+
+    def files_of_parts(self) -> list[list[int]]:
+        """For each file of texts, the label files that cover it."""
+        query = "SELECT list(DISTINCT file ORDER BY file) FROM (SELECT DISTINCT part, file FROM texts JOIN covered USING (hash)) GROUP BY part ORDER BY part"
+        return [files for (files,) in self._database.sql(query).fetchall()]
+
+    def missing_shards(self, characters: int) -> Iterator[Shard]:
+        """The unlabelled texts in order. After a failure, the shards still missing are cut the same."""
+        texts = (text for part in self._database.rows_at("missing") for text in part["text"].to_pylist())
+        return map(Shard.of, chunk_texts(texts, characters))

@@ -1,0 +1,1 @@
+"""Users' own documents: reading them, and writing out their keyphrases."""

@@ -1,0 +1,117 @@
+"""The rows of JSONL, CSV, TSV and Parquet files, as dictionaries, streamed."""
+
+import csv
+import glob
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from kpipe.errors import InputError
+
+Row = dict[str, Any]
+
+MAX_LINES_ABOVE_HEADER = 30
+MAX_ROW_BYTES = 16_000_000
+_BATCH_ROWS = 256
+
+
+@lru_cache(maxsize=1024)
+def plain(name: str) -> str:
+    """A column's name with letter case and spacing evened out: `Doc ID` as `doc_id`."""
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def _json_lines(path: Path, _: Sequence[str]) -> Iterator[Row]:
+    with path.open(encoding="utf-8-sig") as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                yield _json_row(_parse_json(line, f"{path}, line {number},"), f"{path}, line {number},")
+
+
+def _json_array(path: Path, _: Sequence[str]) -> Iterator[Row]:
+    rows = _parse_json(path.read_text("utf-8-sig"), f"{path} (for JSON lines, name it .jsonl)")
+    return (_json_row(row, f"An item of {path}") for row in (rows if isinstance(rows, list) else [rows]))
+
+
+def _parse_json(text: str, where: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{where} is not valid JSON: {error}.") from error
+
+
+def _json_row(value: Any, where: str) -> Row:
+    if not isinstance(value, dict):
+        raise InputError(f"{where} is not a JSON object.")
+    return {plain(key): field for key, field in value.items()}
+
+
+def _parquet(path: Path, _: Sequence[str]) -> Iterator[Row]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        for batch in pq.ParquetFile(path).iter_batches(_BATCH_ROWS):
+            yield from batch.rename_columns(list(map(plain, batch.schema.names))).to_pylist()
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{path} is not a readable Parquet file: {error}") from error
+
+
+def _delimited(path: Path, text_names: Sequence[str]) -> Iterator[Row]:
+    """Every cell is text, so `007` stays `007`. Nothing is guessed but the header's line."""
+    import duckdb
+
+    skipped, delimiter, names = _find_header(path, text_names)
+    options = {
+        "columns": {f"c{i}": "VARCHAR" for i in range(len(names))},
+        "sep": delimiter,
+        "skiprows": skipped + 1,
+        "max_line_size": MAX_ROW_BYTES,
+        "buffer_size": 2 * MAX_ROW_BYTES,
+    }
+    strict = {"auto_detect": False, "header": False, "quotechar": '"', "escapechar": '"', "parallel": False}
+    try:
+        with duckdb.connect() as connection:
+            table = connection.read_csv(glob.escape(str(path)), null_padding=True, **options, **strict)  # type: ignore[arg-type]
+            while rows := table.fetchmany(_BATCH_ROWS):
+                filled = (row for row in rows if any(cell and not cell.isspace() for cell in row))
+                yield from ({n: cell for n, cell in zip(names, row, strict=True) if n} for row in filled)
+    except duckdb.Error as error:
+        lines = str(error).partition("Possible")[0].strip().splitlines()
+        raise InputError(
+            f"{path} is not a well-formed table: {' '.join(line[:160] for line in lines[:4])}"
+        ) from error
+
+
+def _find_header(path: Path, text_names: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The first line with a cell that names the text column, and the separator that makes it so."""
+    with path.open(encoding="utf-8-sig") as file:
+        lines = [line[:100_000].replace("\0", "") for line in islice(file, MAX_LINES_ABOVE_HEADER + 1)]
+    splits = [
+        (number, delimiter, list(map(plain, next(csv.reader([line], delimiter=delimiter)))))
+        for number, line in enumerate(lines)
+        for delimiter in ("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|")
+        if line.strip(",;|\t \n")
+    ]
+    if not splits:
+        raise InputError(f"{path} is empty.")
+    named = [split for split in splits if set(split[2]) & set(text_names)]
+    on_first_line = [split for split in named or splits if split[0] == (named or splits)[0][0]]
+    number, delimiter, names = max(on_first_line, key=lambda split: len(split[2]))
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path} has two columns named {repeated[0]!r}, on line {number + 1}.")
+    return number, delimiter, names
+
+
+READERS: dict[str, Callable[[Path, Sequence[str]], Iterator[Row]]] = {
+    ".jsonl": _json_lines,
+    ".ndjson": _json_lines,
+    ".json": _json_array,
+    ".csv": _delimited,
+    ".tsv": _delimited,
+    ".parquet": _parquet,
+}
