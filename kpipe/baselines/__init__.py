@@ -1,0 +1,1 @@
+"""Keyphrase models that need no encoder and no training."""

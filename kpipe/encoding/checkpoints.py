@@ -1,0 +1,54 @@
+"""Finding an encoder's files, in a folder or on Hugging Face, without loading them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kpipe.errors import InputError
+from kpipe.hashing import hash_folder
+
+_FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """An encoder's folder, and its revision: a hub commit, or the hash of a folder's files."""
+
+    name: str
+    folder: Path
+    revision: str
+
+    @classmethod
+    def find(cls, name: str) -> "Checkpoint":
+        """A hub model that is already in the cache is used as it is, with no request."""
+        folder = Path(name).expanduser().resolve()
+        if folder.is_dir():
+            name, revision = str(folder), hash_folder(folder) if _is_whole(folder) else ""
+        else:
+            folder = _download(name)
+            revision = folder.name
+        if not _is_whole(folder):
+            raise InputError(f"The encoder {name!r} has no config.json or no safetensors weights.")
+        return cls(name, folder, revision)
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / "config.json").is_file() and any(folder.glob("model*.safetensors"))
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import errors, snapshot_download, try_to_load_from_cache
+
+    try:
+        weights = try_to_load_from_cache(name, "model.safetensors")
+        tokenizer = try_to_load_from_cache(name, "tokenizer.json")
+        if isinstance(weights, str) and isinstance(tokenizer, str) and _is_whole(Path(weights).parent):
+            return Path(weights).parent
+        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
+    except (errors.HFValidationError, errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
+        answer = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
+        status = answer.response.status_code if isinstance(answer, errors.HfHubHTTPError) else None
+        if isinstance(error, errors.HFValidationError) or status in (401, 403, 404):
+            raise InputError(
+                f"Unknown encoder {name!r}: it is no folder, and no model open to you on Hugging Face."
+            ) from error
+        raise ConnectionError(f"Could not download the encoder {name!r}: {error}") from error

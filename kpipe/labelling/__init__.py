@@ -1,0 +1,1 @@
+"""Self-labelling: keyphrases from a pretrained encoder, with no training."""

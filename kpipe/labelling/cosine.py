@@ -1,0 +1,38 @@
+"""The labeller of Sharma and Li, "Self-supervised Contextual Keyword and Keyphrase Retrieval with
+Self-Labelling" (2019): keywords are the words closest to their sentence's mean vector.
+"""
+
+import numpy as np
+
+from kpipe.arrays import Floats
+from kpipe.encoding.encoder import Windows
+from kpipe.labelling.labeller import Labeller
+from kpipe.phrases import Phrases, Ranking
+from kpipe.text.candidates import is_content, is_noun_or_adjective, join_runs
+from kpipe.text.syntax import Syntax
+from kpipe.text.words import Words
+
+KEPT_SHARE = 0.85  # of the nouns and adjectives; the paper gives none, and its released data has this
+_NOT_NAMES = ("", "DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL")
+
+
+class CosineLabeller(Labeller):
+    """A word's weight is Equation 1, and a phrase's score the mean weight of its words."""
+
+    uses_entities = True
+
+    def weigh(self, windows: Windows) -> Floats:
+        return self.encoder.cosines(windows)
+
+    def phrase(self, words: Words, syntax: Syntax, weights: Floats) -> Ranking:
+        content = words.where(is_content)
+        keywords = content & ~np.isin(syntax.entities, _NOT_NAMES)
+
+        eligible = np.flatnonzero(content & is_noun_or_adjective(syntax.tags))
+        sentences = np.cumsum(words.opens_sentence)[eligible]
+        closest_first = eligible[np.lexsort((-weights[eligible], sentences))]
+        ranks = np.arange(len(eligible)) - np.searchsorted(sentences, sentences)
+        keywords[closest_first[ranks < KEPT_SHARE * np.bincount(sentences)[sentences]]] = True
+
+        phrases = Phrases(words, join_runs(words, keywords))
+        return Ranking(phrases, phrases.mean(weights))

@@ -1,0 +1,25 @@
+"""The `config.json` that makes a folder a kpipe model."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from kpipe.errors import InputError
+
+FORMAT = 1
+
+
+def write_config(folder: Path, kind: str, **fields: object) -> None:
+    config = {"kpipe_model": kind, "format": FORMAT, **fields}
+    (folder / "config.json").write_text(json.dumps(config, indent=2), "utf-8")
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        config: dict[str, Any] = json.loads((folder / "config.json").read_text("utf-8"))
+        version, _ = config["format"], config["kpipe_model"]
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{folder} is not a kpipe model: it has no config.json of kpipe's.") from error
+    if version > FORMAT:
+        raise InputError(f"{folder} is a model of format {version}, newer than {FORMAT}: upgrade kpipe.")
+    return config

@@ -1,0 +1,60 @@
+"""The tagger's network in torch, for training. `model.py` runs the same weights in numpy."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kpipe.tagger.features import N_ENDINGS, N_SHAPES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizes:
+    piece_width: int = 256
+    word_width: int = 128
+    hidden_width: int = 96
+    dropout: float = 0.15
+
+
+class TaggerNetwork(nn.Module):
+    """Sharma and Li's BiLSTM, with two more outputs that turn keywords into ranked phrases.
+
+    For each word it gives three numbers: whether it is a keyword and whether it is a noun, which may
+    end a phrase (both as logits), and the logarithm of its weight.
+    """
+
+    pieces: Tensor
+
+    def __init__(self, piece_vectors: Tensor, sizes: Sizes) -> None:
+        super().__init__()
+        self.register_buffer("pieces", _principal_components(piece_vectors, sizes.piece_width))
+        self.word = nn.Linear(2 * self.pieces.shape[1], sizes.word_width)
+        self.shape = nn.Embedding(N_SHAPES, sizes.word_width)
+        self.ending = nn.Embedding(N_ENDINGS, sizes.word_width)
+        nn.init.zeros_(self.shape.weight)
+        nn.init.zeros_(self.ending.weight)
+        self.dropout = sizes.dropout
+        self.lstm = nn.LSTM(sizes.word_width, sizes.hidden_width, batch_first=True, bidirectional=True)
+        self.output = nn.Linear(2 * sizes.hidden_width, 3)
+
+    def forward(self, piece_ids: Tensor, bounds: Tensor, shapes: Tensor, endings: Tensor) -> Tensor:
+        """`shapes` and `endings` are (windows, words); each word's pieces are a ragged row."""
+        means = functional.embedding_bag(piece_ids, self.pieces, bounds, include_last_offset=True)
+        lasts = functional.embedding(piece_ids[bounds[1:] - 1], self.pieces)
+        words = self.word(torch.cat([means, lasts], 1)).unflatten(0, shapes.shape)
+        words = words + self.shape(shapes) + self.ending(endings)
+        states, _ = self.lstm(self._drop(words))
+        outputs: Tensor = self.output(self._drop(states))
+        return outputs
+
+    def _drop(self, values: Tensor) -> Tensor:
+        """The same units for a whole window, which costs far fewer random numbers."""
+        return values * functional.dropout(torch.ones_like(values[:, :1]), self.dropout, self.training)
+
+
+def _principal_components(vectors: Tensor, width: int) -> Tensor:
+    """The vectors cut to `width`, at unit variance overall, and rounded as they will be saved."""
+    centred = vectors.float().cpu() - vectors.float().cpu().mean(0)
+    reduced: Tensor = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -width:]
+    return (reduced / reduced.std()).half().float()
