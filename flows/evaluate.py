@@ -1,0 +1,43 @@
+from kpipe.flows import summaries
+from kpipe.flows.parameters import Heads, Natural, Text, Texts
+from kpipe.flows.recording import recorded_flow
+from kpipe.labelling.spec import DEFAULT_ENCODERS
+from kpipe.tasks.evaluation import embed_texts, find_contenders, find_datasets, score_model
+from kpipe.tasks.tagger import find_encoder
+
+
+@recorded_flow
+def evaluate(
+    datasets: Texts,
+    models: Texts = ["salience", "rake", "textrank", "sgrank"],
+    text_column: Text | None = None,
+    encoder: Text | None = None,
+    heads: Heads | None = None,
+    cosine_texts: Natural = 50,
+    cosine_encoder: Text = DEFAULT_ENCODERS["cosine"],
+) -> summaries.Summary:
+    """Score models against gold keyphrases, beside the no-model baseline.
+
+    Args:
+        datasets: Files with `text` and `keyphrases`, with commas between.
+        models: Built-in models, trained models' names or folders, with commas between.
+        text_column: The column with the text, if it has no usual name.
+        encoder: The encoder of `salience` and `cosine`. By default, each one's own.
+        heads: The attention heads of `salience`.
+        cosine_texts: How many texts of each dataset the paper's cosine measure reads; 0 leaves it out.
+        cosine_encoder: The encoder of that measure.
+    """
+    found = find_datasets(datasets, text_column)
+    contenders = find_contenders(models, encoder, heads)
+    judge = find_encoder(cosine_encoder) if cosine_texts else None
+    scored = []
+    for name, dataset in found.items():
+        reference = embed_texts(dataset, name, text_column, judge, cosine_texts) if judge else None
+        scored += [
+            score_model(dataset, name, text_column, model, model.stored, reference) for model in contenders
+        ]
+        scored += [reference] if reference else []
+    query = "SELECT model, dataset, metric, value, low, high FROM metrics WHERE is_current"
+    return summaries.of_scores(
+        scored, "Scores in percent, with the 95% interval of F1@10.", f'kpipe sql "{query}"'
+    )

@@ -1,0 +1,44 @@
+from kpipe import settings
+from kpipe.documents.reading import Columns
+from kpipe.flows import summaries
+from kpipe.flows.parameters import Heads, Name, Text
+from kpipe.flows.recording import recorded_flow
+from kpipe.labelling.spec import Method
+from kpipe.tasks.documents import find_documents, read_corpus
+from kpipe.tasks.labelling import assemble_build, choose_labeller, label_texts
+from kpipe.tasks.naming import holding, name_after, publish
+from kpipe.tasks.workers import workers
+
+
+@recorded_flow
+def label_documents(
+    source: Text,
+    corpus: Name | None = None,
+    text_column: Text | None = None,
+    id_column: Text | None = None,
+    labeller: Method = "salience",
+    encoder: Text | None = None,
+    heads: Heads | None = None,
+    cluster: Text | None = None,
+) -> summaries.Summary:
+    """Label the keyphrases of your own documents, each read whole.
+
+    Args:
+        source: A text, JSONL, CSV, TSV or Parquet file, or a folder or glob of them.
+        corpus: The corpus's name. By default, the source's.
+        text_column: The column with the text, if it has no usual name such as `text` or `abstract`.
+        id_column: The column with the ids. By default `id`, or else the row's number.
+        labeller: `salience`, or the paper's `cosine`.
+        encoder: A model on Hugging Face, or a folder. By default, the labeller's own.
+        heads: The attention heads for `salience`, from `calibrate-heads`.
+        cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+    """
+    corpus = corpus or name_after(source)
+    with holding("corpus", corpus), workers(cluster) as pool:
+        files, origin = find_documents(source)
+        documents = read_corpus(origin, files, Columns(text_column, id_column))
+        spec = pool.run(choose_labeller, labeller, encoder, heads, settings.spacy_pipeline())
+        shards = label_texts(pool, documents, [origin], spec)
+        build = assemble_build(documents, shards, spec)
+        publish("corpus", corpus, build)
+    return summaries.of_build(corpus, build, shards)

@@ -1,0 +1,45 @@
+from kpipe import settings
+from kpipe.flows import summaries
+from kpipe.flows.parameters import Count, Heads, Name, Natural, Text
+from kpipe.flows.recording import recorded_flow
+from kpipe.labelling.spec import Method
+from kpipe.tasks.labelling import assemble_build, choose_labeller, label_texts
+from kpipe.tasks.naming import holding, name_after, publish
+from kpipe.tasks.wikipedia import fetch_dump, gather_sentences
+from kpipe.tasks.workers import workers
+
+
+@recorded_flow
+def label_wikipedia(
+    source: Text = "sample",
+    corpus: Name | None = None,
+    max_sentences: Count | None = None,
+    labeller: Method = "salience",
+    encoder: Text | None = None,
+    heads: Heads | None = None,
+    seed: Natural = 0,
+    cluster: Text | None = None,
+) -> summaries.Summary:
+    """Clean Wikipedia into sentences, and label their keyphrases.
+
+    Args:
+        source: `sample`, or a MediaWiki XML dump: a file, or a folder or glob of its parts.
+        corpus: The corpus's name. By default, the source's.
+        max_sentences: Label a random sample of this size, drawn from the whole source.
+        labeller: `salience`, or the paper's `cosine`.
+        encoder: A model on Hugging Face, or a folder. By default, the labeller's own.
+        heads: The attention heads for `salience`, from `calibrate-heads`.
+        seed: Decides the sample.
+        cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+    """
+    corpus, pipeline = corpus or name_after(source), settings.spacy_pipeline()
+    with holding("corpus", corpus), workers(cluster) as pool:
+        dumps = fetch_dump(source)
+        spec = pool.run(choose_labeller, labeller, encoder, heads, pipeline)
+        sentences = gather_sentences(
+            pool, dumps, max_sentences, seed, any_language=bool(encoder and pipeline)
+        )
+        shards = label_texts(pool, sentences, dumps, spec)
+        build = assemble_build(sentences, shards, spec)
+        publish("corpus", corpus, build)
+    return summaries.of_build(corpus, build, shards)

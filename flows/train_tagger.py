@@ -1,0 +1,33 @@
+from kpipe.flows import summaries
+from kpipe.flows.parameters import Count, Name, Natural, Text, Texts
+from kpipe.flows.recording import recorded_flow
+from kpipe.tasks.naming import find_builds, holding, publish
+from kpipe.tasks.tagger import find_encoder, teach_tagger, teacher_of
+from kpipe.tasks.workers import workers
+
+
+@recorded_flow
+def train_tagger(
+    corpus: Texts = ["sample"],
+    name: Name | None = None,
+    epochs: Count = 8,
+    encoder: Text | None = None,
+    seed: Natural = 0,
+    cluster: Text | None = None,
+) -> summaries.Summary:
+    """Train the BiLSTM tagger on labelled corpora.
+
+    Args:
+        corpus: A corpus's name, or several with commas between.
+        name: The model's name. By default, the corpus's.
+        epochs: The most passes over the corpus. Training stops sooner if validation stops improving.
+        encoder: Where the word-piece vectors come from. By default, the encoder that labelled the corpus.
+        seed: Decides the held-out pages, the first weights and the batches.
+        cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+    """
+    builds, name = find_builds(corpus), name or "-".join(corpus)
+    with holding("model", name), workers(cluster) as pool:
+        vectors = find_encoder(encoder or teacher_of(builds))
+        tagger = pool.run(teach_tagger, builds, vectors, epochs, seed)
+        publish("model", name, tagger)
+    return summaries.of_model(name, tagger)

@@ -1,0 +1,33 @@
+"""The command group, and how errors reach the user."""
+
+import os
+import sys
+
+import click
+
+from kpipe.cli import extract, run, sql, upkeep
+from kpipe.errors import InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="kpipe")
+def kpipe() -> None:
+    """Turn unlabelled text into a keyphrase dataset and a fast keyphrase model.
+
+    Builds and models are kept in the folder KPIPE_STORE, by default in your data folder.
+    """
+
+
+for command in (run.run, run.up, extract.extract, sql.sql, *upkeep.COMMANDS):
+    kpipe.add_command(command)
+
+
+def main() -> None:
+    os.environ.setdefault("DO_NOT_TRACK", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")
+    try:
+        kpipe(prog_name="kpipe")
+    except (InputError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,46 @@
+"""Printing rows for people, and as CSV for programs and spreadsheets."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+_FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Cells wrap in a terminal. In a pipe each row is one line, however long."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for i, name in enumerate(columns):
+        is_number = any(isinstance(row[i], int | float) for row in rows)
+        table.add_column(Text(shown(name)), justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(shown(value)) for value in row))
+    Console(width=None if sys.stdout.isatty() else 100_000).print(table)
+
+
+def shown(value: object) -> str:
+    """A value on one line, with nothing in it that a terminal would obey."""
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:.1f}"
+    return "" if value is None else _CONTROLS.sub(" ", str(value))
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    writer = csv.writer(sys.stdout)
+    writer.writerow(map(_inert, columns))
+    writer.writerows(map(_inert, row) for row in rows)
+
+
+def _inert(value: object) -> object:
+    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    return f"'{value}" if is_formula else value

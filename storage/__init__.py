@@ -1,0 +1,1 @@
+"""The artefact store and its SQL views."""

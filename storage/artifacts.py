@@ -1,0 +1,81 @@
+"""An artefact: an immutable folder with a manifest that says what it holds and how it was made."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kpipe.hashing import hash_file
+from kpipe.storage.files import read_json
+
+MANIFEST = "manifest.json"
+_DAMAGE_MARK = ".damaged"
+
+
+@dataclass(frozen=True)
+class Artifact:
+    root: Path  # of its store
+    kind: str
+    key: str
+
+    @property
+    def folder(self) -> Path:
+        # Named as a Hive partition, so that DuckDB opens only the builds that a query needs.
+        return self.root / "artifacts" / self.kind / f"key={self.key}"
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        manifest: dict[str, Any] = read_json(self.folder / MANIFEST)
+        return manifest
+
+    @property
+    def inputs(self) -> list["Artifact"]:
+        return [Artifact(self.root, used["kind"], used["key"]) for used in self.manifest["inputs"]]
+
+    def files(self, pattern: str = "*") -> list[Path]:
+        return [self.folder / name for name in self.manifest["files"] if Path(name).match(pattern)]
+
+    def is_whole(self) -> bool:
+        """A quick check, which reads only those files that were touched after they were published."""
+        return not (self.folder / _DAMAGE_MARK).exists() and not self._faults(thorough=False)
+
+    def verify(self) -> list[str]:
+        """What is missing or altered, by every file's hash. A fault found here ends `is_whole`."""
+        faults = self._faults(thorough=True)
+        if faults and self.folder.exists():
+            (self.folder / _DAMAGE_MARK).touch()
+        elif (self.folder / _DAMAGE_MARK).exists():
+            (self.folder / _DAMAGE_MARK).unlink()
+        return faults
+
+    def _faults(self, *, thorough: bool) -> list[str]:
+        try:
+            files = read_json(self.folder / MANIFEST)["files"]
+            published = (self.folder / MANIFEST).stat().st_mtime_ns
+        except (FileNotFoundError, ValueError, LookupError):
+            return [f"{self.folder / MANIFEST} is missing or unreadable"]
+        faults = []
+        for name, recorded in files.items():
+            path = self.folder / name
+            if not path.is_file():
+                faults.append(f"{path} is missing")
+            elif path.stat().st_size != recorded["bytes"] or (
+                (thorough or path.stat().st_mtime_ns > published) and hash_file(path) != recorded["sha256"]
+            ):
+                faults.append(f"{path} is altered")
+        return faults
+
+
+@dataclass(kw_only=True)
+class Draft:
+    """An artefact in the making: where to write it, and what to report about it.
+
+    `scratch` outlives a failure, for checkpoints, and is deleted when the artefact is published.
+    """
+
+    folder: Path
+    scratch: Path
+    counts: dict[str, int] = field(default_factory=dict)
+    drops: list[dict[str, Any]] = field(default_factory=list)
+    metrics: list[dict[str, Any]] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,44 @@
+"""Telling a passing fault from a lasting one, and recovering from a broken GPU context."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+RETRY_DELAYS = (1.0, 4.0, 16.0)  # seconds
+_PASSING = {errno.EIO, errno.EAGAIN, errno.EBUSY, errno.ESTALE, errno.ETIMEDOUT}
+
+
+def is_passing(error: BaseException) -> bool:
+    """Networks, shared file systems and shared GPUs recover. Bad input and a full disk do not."""
+    return (
+        isinstance(error, ConnectionError | TimeoutError | MemoryError)
+        or (isinstance(error, OSError) and error.errno in _PASSING)
+        or type(error).__name__ == "OutOfMemoryError"
+    )
+
+
+@contextmanager
+def new_process_after_cuda_error() -> Iterator[None]:
+    """After a CUDA error every later call in the process fails, so a Dask worker exits on one.
+
+    Its nanny starts a new worker, and the scheduler runs the task again there, three times at most.
+    """
+    try:
+        yield
+    except RuntimeError as error:
+        sticky = any(sign in str(error) for sign in ("CUDA error", "CUBLAS_STATUS", "CUDNN_STATUS"))
+        if sticky and (worker := current_worker()) and worker.nanny:
+            print(f"Restarting this worker after: {error}", file=sys.stderr, flush=True)
+            os._exit(1)
+        raise
+
+
+def current_worker() -> Any:
+    """The Dask worker that this code runs on, if any."""
+    try:
+        return "distributed" in sys.modules and sys.modules["distributed"].get_worker()
+    except ValueError:
+        return None

@@ -1,0 +1,101 @@
+"""From a corpus's texts to its labels, and from both to a build."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from prefect import runtime
+
+from kpipe.corpus.assembly import assemble
+from kpipe.corpus.database import text_database
+from kpipe.corpus.shards import Coverage, Shard, with_hashes
+from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
+from kpipe.progress import progress
+from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.store import Store
+from kpipe.tasks.stages import InputFile, keyed_fields, stage, step
+from kpipe.tasks.workers import Workers
+
+LABELS_VERSION = 1
+# About ten seconds of work: enough to hide a task's cost, and little to lose in a crash.
+_SHARD_CHARACTERS = {"salience": 400_000, "cosine": 100_000}
+_GPU_SHARD_CHARACTERS = 16_000_000
+
+
+@step
+def choose_labeller(
+    method: Method, encoder: str | None, heads: str | None, pipeline: str | None
+) -> LabellerSpec:
+    """Run where the labelling will, since that hardware decides the precision."""
+    return LabellerSpec.resolve(method, encoder, heads, pipeline)
+
+
+@stage("labels", version=LABELS_VERSION)
+def label_shard(
+    draft: Draft, origin: list[InputFile] | list[Artifact], shard: Shard, labeller: LabellerSpec, split: bool
+) -> None:
+    from kpipe.labelling.table import to_table
+
+    model = load_labeller(labeller)
+    labelled = model.rank_chunks(model.chunks(shard.texts.to_pylist()))
+    tables = [with_hashes(to_table(labels, split=split), labels.phrases.words.texts) for labels in labelled]
+    pq.write_table(pa.concat_tables(tables), draft.folder / "labels.parquet", compression="zstd")
+    draft.counts["texts"] = len(shard.texts)
+    draft.environment |= {"device": model.encoder.hardware.device, "precision": labeller.precision}
+
+
+@stage("build", version=1)
+def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labeller: LabellerSpec) -> None:
+    label_files = {shard.key: _label_file(shard) for shard in shards}
+    split = _is_split(texts)
+    draft.counts = assemble(
+        texts.files(), label_files, split=split, folder=draft.folder, scratch=draft.scratch
+    )
+    draft.drops = texts.manifest["drops"]
+    draft.environment |= {key: shards[-1].manifest["environment"][key] for key in ("device", "precision")}
+
+
+def label_texts(
+    pool: Workers, texts: Artifact, origin: list[InputFile] | list[Artifact], labeller: LabellerSpec
+) -> list[Artifact]:
+    """The shards that cover the texts: those of earlier runs, then new ones for what they lack."""
+    store, split = Store(texts.root), _is_split(texts)
+    earlier = _shards_by(store, labeller, split)
+    with text_database(texts.files(), store.work_folder(runtime.flow_run.id)) as database:
+        coverage = Coverage(database, list(map(_label_file, earlier)))
+        shards = [earlier[i] for i in coverage.files_used()]
+        size = (
+            _GPU_SHARD_CHARACTERS if labeller.precision == "float16" else _SHARD_CHARACTERS[labeller.method]
+        )
+        arguments = ((origin, shard, labeller, split) for shard in coverage.missing_shards(size))
+        total, unit = coverage.n_covered + coverage.n_missing, "documents" if split else "sentences"
+        with progress("Labelling", total, unit, coverage.n_covered) as bar:
+            for shard in pool.map(label_shard, arguments):
+                shards.append(shard)
+                bar.update(shard.manifest["counts"]["texts"])
+    return sorted(shards, key=_age)
+
+
+def _shards_by(store: Store, labeller: LabellerSpec, split: bool) -> list[Artifact]:
+    wanted, found = (LABELS_VERSION, keyed_fields(labeller), split), []
+    for shard in store.artifacts("labels"):
+        with suppress(FileNotFoundError, ValueError):  # freed meanwhile, or damaged
+            parameters = shard.manifest["parameters"]
+            if (shard.manifest["version"], parameters["labeller"], parameters["split"]) == wanted:
+                found.append(shard)
+    store.pin(runtime.flow_run.id, [shard.key for shard in found])
+    return sorted(filter(Artifact.is_whole, found), key=_age)
+
+
+def _age(shard: Artifact) -> tuple[str, str]:
+    return shard.manifest["created_at"], shard.key
+
+
+def _is_split(texts: Artifact) -> bool:
+    """A document is labelled whole and then split into sentences; a sentence is labelled alone."""
+    return texts.kind == "documents"
+
+
+def _label_file(shard: Artifact) -> Path:
+    return shard.folder / "labels.parquet"

@@ -1,0 +1,149 @@
+"""What every task has in common: its key, skipping, lineage, publishing and retries."""
+
+import dataclasses
+import inspect
+import platform
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, wraps
+from importlib.metadata import version as installed_version
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from prefect import Task, runtime, task
+from prefect.cache_policies import NO_CACHE
+from prefect.states import State
+
+from kpipe.hashing import hash_file, hash_json
+from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.store import Recipe, Store
+from kpipe.tasks.faults import RETRY_DELAYS, is_passing, new_process_after_cuda_error
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_LIBRARIES = (
+    "kpipe",
+    "torch",
+    "transformers",
+    "tokenizers",
+    "spacy",
+    "scikit-learn",
+    "duckdb",
+    "pyarrow",
+    "prefect",
+)
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file from outside the store, hashed before any task reads it."""
+
+    path: Path
+    artifact: Artifact = field(repr=False)
+
+    @classmethod
+    def of(cls, path: Path) -> "InputFile":
+        parameters = {"sha256": hash_file(path), "bytes": path.stat().st_size}
+        return cls(path.resolve(), _record("file", path.name, parameters))
+
+
+def record_files(name: str, files: dict[str, Path]) -> Artifact:
+    """One artefact that stands for any number of outside files, by their names and contents."""
+    digest = hash_json({known_as: hash_file(path) for known_as, path in files.items()})
+    return _record("files", name, {"sha256": digest, "files": len(files)})
+
+
+def _record(kind: str, name: str, parameters: dict[str, Any]) -> Artifact:
+    recipe = Recipe(kind=kind, version=1, parameters=parameters, notes={"name": name}, inputs=[])
+    return Store.open().produce(recipe, lambda _: None, runtime.flow_run.id)
+
+
+def step(function: Callable[P, R]) -> Task[P, R]:
+    """A task that retries passing faults. The store, not Prefect's cache, decides what is done."""
+    return task(
+        function,
+        name=function.__name__.replace("_", "-"),
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        retries=len(RETRY_DELAYS),
+        retry_delay_seconds=list(RETRY_DELAYS),
+        retry_condition_fn=_should_retry,
+    )
+
+
+def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P], None]], Task[P, Artifact]]:
+    """Make a task of a function that fills a draft. The task returns the artefact.
+
+    Arguments that are artefacts or input files, or lists of them, are its inputs. The others are its
+    parameters: JSON values or dataclasses. Of a dataclass, a field with `compare=False` is recorded
+    but not keyed, and one with `repr=False` too is neither. Raise `version` whenever the same
+    arguments come to give another result.
+    """
+
+    def decorate(make: Callable[Concatenate[Draft, P], None]) -> Task[P, Artifact]:
+        whole = inspect.signature(make)
+        signature = whole.replace(parameters=list(whole.parameters.values())[1:], return_annotation=Artifact)
+
+        @wraps(make)
+        def produce(*args: P.args, **kwargs: P.kwargs) -> Artifact:
+            def fill(draft: Draft) -> None:
+                draft.environment |= _environment()
+                with new_process_after_cuda_error():
+                    make(draft, *args, **kwargs)
+
+            bound = signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            recipe = _recipe(kind, version, bound.arguments)
+            # A cluster's workers need no setting: the inputs say where the store is.
+            store = Store(recipe.inputs[0][1].root) if recipe.inputs else Store.open()
+            return store.produce(recipe, fill, runtime.flow_run.id)
+
+        produce.__signature__ = signature  # type: ignore[attr-defined]
+        return step(produce)
+
+    return decorate
+
+
+def keyed_fields(value: Any) -> dict[str, Any]:
+    """The part of a dataclass parameter that goes into the key."""
+    return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.compare}
+
+
+def _recipe(kind: str, version: int, arguments: dict[str, Any]) -> Recipe:
+    inputs: list[tuple[str, Artifact]] = []
+    parameters, notes = {}, {}
+    for name, value in arguments.items():
+        values = value if isinstance(value, list) else [value]
+        if values and all(isinstance(each, Artifact | InputFile) for each in values):
+            inputs += [(name, getattr(each, "artifact", each)) for each in values]
+        elif dataclasses.is_dataclass(value):
+            parameters[name] = keyed_fields(value)
+            noted = (f.name for f in dataclasses.fields(value) if f.repr and not f.compare)
+            notes[name] = {each: getattr(value, each) for each in noted}
+        else:
+            parameters[name] = value
+    return Recipe(kind=kind, version=version, parameters=parameters, notes=notes, inputs=inputs)
+
+
+def _should_retry(_task: object, _run: object, state: State[Any]) -> bool:
+    return isinstance(state.data, Exception) and is_passing(state.data)
+
+
+@cache
+def _environment() -> dict[str, str]:
+    import kpipe
+
+    sources = [path for folder in kpipe.__path__ for path in _source_files(Path(folder))]
+    return {
+        "code": hash_json(sorted(map(hash_file, set(sources))))[:20],
+        "python": platform.python_version(),
+        **{name: installed_version(name) for name in _LIBRARIES},
+    }
+
+
+def _source_files(folder: Path) -> list[Path]:
+    packages = (
+        [folder] if (folder / "__init__.py").exists() else map(folder.joinpath, ("flows", "tasks", "storage"))
+    )
+    return [path for package in packages for path in package.rglob("*.py")]

@@ -1,0 +1,59 @@
+"""From labelled corpora to a tagger."""
+
+from dataclasses import asdict, dataclass, field
+
+import pyarrow.parquet as pq
+
+from kpipe.encoding.checkpoints import Checkpoint
+from kpipe.errors import InputError
+from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.tagger.corpus import COLUMNS, Corpus
+from kpipe.tasks.stages import stage, step
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    revision: str
+    name: str = field(compare=False)
+
+
+@step
+def find_encoder(name: str) -> EncoderSpec:
+    checkpoint = Checkpoint.find(name)
+    return EncoderSpec(checkpoint.revision, checkpoint.name)
+
+
+def teacher_of(builds: list[Artifact]) -> str:
+    """The encoder that labelled the builds. Weights from different methods are on different scales."""
+    if len(methods := {build.manifest["parameters"]["labeller"]["method"] for build in builds}) > 1:
+        raise InputError(
+            f"The corpora have different labellers ({', '.join(sorted(methods))}): use one for all."
+        )
+    return str(builds[0].manifest["notes"]["labeller"]["encoder"])
+
+
+@stage("tagger", version=1)
+def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epochs: int, seed: int) -> None:
+    from kpipe.encoding.encoder import Encoder
+    from kpipe.encoding.hardware import Hardware
+    from kpipe.tagger.fitting import fit_tagger
+
+    files = [file for build in builds for file in build.files("sentences-*")]
+    corpus = Corpus.read(
+        batch for file in files for batch in pq.ParquetFile(file).iter_batches(columns=COLUMNS)
+    )
+    teacher = Encoder(Checkpoint.find(encoder.name), Hardware("cpu", "float32"))
+    device = Hardware.detect().device
+    tagger, metrics = fit_tagger(
+        corpus,
+        teacher.network.embeddings,
+        teacher.read.tokenizer,
+        epochs=epochs,
+        seed=seed,
+        device=device,
+        checkpoint=draft.scratch / "checkpoint.safetensors",
+    )
+    tagger.save(draft.folder)
+    draft.metrics = list(map(asdict, metrics))
+    draft.counts = {"sentences": len(corpus.page_hashes), "words": len(corpus.form_ids)}
+    draft.environment |= {"device": device, "precision": "float32"}
