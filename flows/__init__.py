@@ -2,4 +2,13 @@
 
 import kpipe.tasks  # noqa: F401 (turns Prefect's usage reports off before it is imported)
 
-NAMES = ("label-wikipedia", "label-documents", "train-tagger", "evaluate", "calibrate-heads")
+NAMES = (
+    "label-wikipedia",
+    "label-documents",
+    "train-tagger",
+    "train-scienceie",
+    "scienceie-tables",
+    "evaluate",
+    "build-all",
+    "calibrate-heads",
+)

@@ -14,7 +14,7 @@ def evaluate(
     encoder: Text | None = None,
     heads: Heads | None = None,
     cosine_texts: Natural = 50,
-    cosine_encoder: Text = DEFAULT_ENCODERS["cosine"],
+    cosine_encoder: Text | None = None,
 ) -> summaries.Summary:
     """Score models against gold keyphrases, beside the no-model baseline.
 
@@ -25,11 +25,11 @@ def evaluate(
         encoder: The encoder of `salience` and `cosine`. By default, each one's own.
         heads: The attention heads of `salience`.
         cosine_texts: How many texts of each dataset the paper's cosine measure reads; 0 leaves it out.
-        cosine_encoder: The encoder of that measure.
+        cosine_encoder: The encoder of that measure. By default, bert-base-uncased.
     """
     found = find_datasets(datasets, text_column)
     contenders = find_contenders(models, encoder, heads)
-    judge = find_encoder(cosine_encoder) if cosine_texts else None
+    judge = find_encoder(cosine_encoder or DEFAULT_ENCODERS["cosine"]) if cosine_texts else None
     scored = []
     for name, dataset in found.items():
         reference = embed_texts(dataset, name, text_column, judge, cosine_texts) if judge else None

@@ -1,7 +1,9 @@
 """What a flow tells its user when it ends."""
 
+import json
+import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prefect import runtime
@@ -9,6 +11,10 @@ from prefect import runtime
 from kpipe.storage.artifacts import Artifact
 
 Table = list[dict[str, Any]]
+
+_OFFICIAL = re.compile(r".*_f1")
+_TABLES = re.compile(r".*(_f1|candidate_recall)")
+_ROUNDS = re.compile(r"accepted|[gq]_.*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +72,52 @@ def of_scores(scored: list[Artifact], headline: str, next_command: str) -> Summa
     return Summary(
         headline=headline, tables=[list(table.values()) for table in rows.values()], next_command=next_command
     )
+
+
+def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:
+    metrics = system.manifest["metrics"]
+    scores = _pivot(
+        [m for m in metrics if m["step"] is None and m["dataset"] != "train"], "dataset", _OFFICIAL
+    )
+    rounds = _pivot([m for m in metrics if m["step"] is not None], "step", _ROUNDS)
+    summary = replace(of_model(name, system), tables=list(filter(None, [rounds, scores])))
+    overlaps = json.loads((corpus.folder / "corpus.json").read_bytes())["also_in_train"]
+    warnings = [
+        f"\nThe splits overlap: {len(ids)} of {split} also in train ({', '.join(ids[:5])})."
+        for split, ids in overlaps.items()
+        if ids
+    ]
+    return replace(summary, headline=summary.headline + "".join(warnings))
+
+
+def of_variants(scored: list[Artifact]) -> Summary:
+    metrics = [metric for artifact in scored for metric in artifact.manifest["metrics"]]
+    split = "test" if any(metric["dataset"] == "test" for metric in metrics) else "dev"
+    rows = _pivot([m for m in metrics if m["dataset"] in ("train", split)], "model", _TABLES)
+    table_3 = [row for row in rows if not row["model"].startswith("rules")]
+    return Summary(
+        headline=f"Table 2, with candidate recall on train, and Table 3. F1 is on {split}.",
+        tables=[
+            [row for row in rows if row not in table_3 or "augmentation" in row["model"]],
+            [{column: value for column, value in row.items() if "recall" not in column} for row in table_3],
+        ],
+        next_command="kpipe sql \"SELECT model, metric, value FROM metrics WHERE dataset = 'test'\"",
+    )
+
+
+def joined(summaries: list[Summary]) -> Summary:
+    tables = [table for summary in summaries for table in summary.tables]
+    return replace(
+        summaries[-1], headline="\n".join(summary.headline for summary in summaries), tables=tables
+    )
+
+
+def _pivot(metrics: Table, by: str, wanted: re.Pattern[str]) -> Table:
+    rows: dict[object, dict[str, Any]] = {}
+    for metric in (metric for metric in metrics if wanted.fullmatch(metric["metric"])):
+        row = rows.setdefault(metric[by], {by.replace("step", "round"): metric[by]})
+        row[metric["metric"].replace("_candidate", "").replace("_", " ")] = round(metric["value"], 3)
+    return list(rows.values())
 
 
 def _is_new(artifact: Artifact) -> bool:

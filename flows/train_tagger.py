@@ -2,7 +2,7 @@ from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Name, Natural, Text, Texts
 from kpipe.flows.recording import recorded_flow
 from kpipe.tasks.naming import find_builds, holding, publish
-from kpipe.tasks.tagger import find_encoder, teach_tagger, teacher_of
+from kpipe.tasks.tagger import EPOCHS, find_encoder, teach_tagger, teacher_of
 from kpipe.tasks.workers import workers
 
 
@@ -10,7 +10,7 @@ from kpipe.tasks.workers import workers
 def train_tagger(
     corpus: Texts = ["sample"],
     name: Name | None = None,
-    epochs: Count = 8,
+    epochs: Count | None = None,
     encoder: Text | None = None,
     seed: Natural = 0,
     cluster: Text | None = None,
@@ -20,7 +20,7 @@ def train_tagger(
     Args:
         corpus: A corpus's name, or several with commas between.
         name: The model's name. By default, the corpus's.
-        epochs: The most passes over the corpus. Training stops sooner if validation stops improving.
+        epochs: The most passes over the corpus, by default 8. Training stops once validation stalls.
         encoder: Where the word-piece vectors come from. By default, the encoder that labelled the corpus.
         seed: Decides the held-out pages, the first weights and the batches.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
@@ -28,6 +28,6 @@ def train_tagger(
     builds, name = find_builds(corpus), name or "-".join(corpus)
     with holding("model", name), workers(cluster) as pool:
         vectors = find_encoder(encoder or teacher_of(builds))
-        tagger = pool.run(teach_tagger, builds, vectors, epochs, seed)
+        tagger = pool.run(teach_tagger, builds, vectors, epochs or EPOCHS, seed)
         publish("model", name, tagger)
     return summaries.of_model(name, tagger)

@@ -19,7 +19,7 @@ BASELINES = {
     "sgrank": "kpipe.baselines.sgrank.SGRank",
 }
 BUILT_IN = (*LABELLERS, *BASELINES)
-_TRAINED = {"tagger": "kpipe.tagger.model.Tagger"}
+_TRAINED = {"tagger": "kpipe.tagger.model.Tagger", "scienceie": "kpipe.scienceie.system.MentionExtractor"}
 
 
 def load_model(model: str | Path, encoder: str | None = None, heads: str | None = None) -> "Extractor":

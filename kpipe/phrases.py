@@ -34,7 +34,8 @@ class Phrases:
         self._form_stems = stem_phrases(words.forms)
         stems = words.spread(self._form_stems)
         joined = [
-            " ".join(stems[a:b]) for a, b in zip(spans.first.tolist(), spans.stop.tolist(), strict=True)
+            " ".join(stems[a:b]).replace(" - ", " ")
+            for a, b in zip(spans.first.tolist(), spans.stop.tolist(), strict=True)
         ]
         keys = list(zip(words.text_ids[spans.first].tolist(), joined, strict=True))
         self._ids = dict(zip(dict.fromkeys(keys), count()))
@@ -42,6 +43,7 @@ class Phrases:
         self.stems = [stem for _, stem in self._ids]
         _, first_mentions, self.counts = np.unique(self.of_mention, return_index=True, return_counts=True)
         self.first = spans.first[first_mentions]
+        self.text_ids = words.text_ids[self.first]
         self.lengths = spans.stop[first_mentions] - self.first
 
     def mean(self, of_words: Floats) -> Floats:
@@ -91,3 +93,14 @@ class Ranking:
     phrases: Phrases
     scores: Floats
     types: list[str] | None = None
+
+    def places(self) -> Ints:
+        """Each phrase's place in its text's list, from 0. The earlier wins a tie."""
+        text_ids = self.phrases.text_ids
+        places = np.empty_like(text_ids)
+        places[self.best_first()] = np.arange(len(places)) - np.searchsorted(text_ids, text_ids)
+        return places
+
+    def best_first(self) -> Ints:
+        """The phrases by text, then by score."""
+        return np.lexsort((-self.scores, self.phrases.text_ids))

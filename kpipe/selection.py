@@ -43,10 +43,9 @@ class Selection:
         allowed = (phrases.lengths >= self._min_words) & (phrases.lengths <= self._max_words)
         if self._excluded:
             allowed &= np.array([stem not in self._excluded for stem in phrases.stems], np.bool_)
-        text_ids = phrases.words.text_ids[phrases.first]
-        order = np.lexsort((-ranking.scores, text_ids))
+        order = ranking.best_first()
         order = order[allowed[order]]
-        bounds = np.searchsorted(text_ids[order], np.arange(len(phrases.words.texts) + 1))
+        bounds = np.searchsorted(phrases.text_ids[order], np.arange(len(phrases.words.texts) + 1))
         numbers = order.tolist()
         for start, stop in pairwise(bounds.tolist()):
             best_first = numbers[start:stop]

@@ -31,5 +31,30 @@ def precision() -> str | None:
     return os.environ.get("KPIPE_PRECISION") or None
 
 
+def contact() -> str | None:
+    """`KPIPE_CONTACT`: the operator's e-mail address or web page, which Wikimedia asks clients to send."""
+    return os.environ.get("KPIPE_CONTACT") or None
+
+
+def dumps_url() -> str:
+    """`KPIPE_DUMPS_URL`: Wikimedia's dump host, or a mirror of it."""
+    return _url("KPIPE_DUMPS_URL", "https://dumps.wikimedia.org")
+
+
+def api_url() -> str:
+    """`KPIPE_API_URL`: the MediaWiki API that the source `random` draws from."""
+    return _url("KPIPE_API_URL", "https://en.wikipedia.org/w/api.php")
+
+
+def scienceie_url() -> str:
+    """`KPIPE_SCIENCEIE_URL`: the folder with ScienceIE's three zips."""
+    repository = "https://raw.githubusercontent.com/ScienceIE/scienceie.github.io"
+    return _url("KPIPE_SCIENCEIE_URL", f"{repository}/e24517ea1c00d63b94f999e8028643fd24f67544/resources")
+
+
+def _url(variable: str, default: str) -> str:
+    return (os.environ.get(variable) or default).rstrip("/")
+
+
 def _folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or default).expanduser().resolve()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +13,10 @@ from torch import Tensor, nn
 from kpipe.arrays import Ints
 from kpipe.encoding.hardware import MemoryGuard
 from kpipe.progress import progress
+from kpipe.schedule import Schedule
 from kpipe.text.windows import length_batches
 
 Scores = dict[str, float]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
-    epochs: int
-    patience: int  # epochs without a better score before training stops
-    learning_rate: float
-    batch_words: int
-    seed: int
-    weight_decay: float = 0.0
-    decays: bool = True  # a short warm-up, then down to zero at the last epoch; else constant
 
 
 def train(
@@ -50,9 +39,14 @@ def train(
             ends with the same weights as if it had never stopped.
     """
     learned = {key: value for key, value in network.named_parameters() if value.requires_grad}
-    optimizer = torch.optim.AdamW(
-        learned.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
-    )
+    groups = [
+        {
+            "params": [weight for key, weight in learned.items() if key.startswith("head.") == in_head],
+            "factor": factor,
+        }
+        for in_head, factor in ((False, 1.0), (True, schedule.head_factor))
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     history, best = _resume(checkpoint, learned, optimizer) if checkpoint.exists() else ([], {})
     guard, total = MemoryGuard(), int(lengths.sum())
 
@@ -72,8 +66,9 @@ def train(
             network.train()
             for step, batch in enumerate(batches):
                 done = (len(history) + (step + 0.5) / len(batches)) / schedule.epochs
-                factor = min(done / 0.05, (1 - done) / 0.95) if schedule.decays else 1
-                optimizer.param_groups[0]["lr"] = schedule.learning_rate * factor
+                factor = min(done / 0.05, (1 - done) / 0.95)
+                for group in optimizer.param_groups:
+                    group["lr"] = schedule.learning_rate * factor * group["factor"]
                 summed_loss += sum(value for _, value in guard.run(backward, batch, lengths))
                 nn.utils.clip_grad_norm_(learned.values(), schedule.batch_words, foreach=True)
                 optimizer.step()
@@ -109,7 +104,9 @@ def _save(
     tensors = {}
     for key, weight in learned.items():
         parts = {"current": weight.detach(), "best": best[key], **optimizer.state[weight]}
-        tensors |= {f"{key}/{part}": value.clone() for part, value in parts.items()}
+        tensors |= {
+            f"{key}/{part}": value.clone() if part == "current" else value for part, value in parts.items()
+        }
     save_file(tensors, path.with_suffix(".partial"), {"history": json.dumps(history)})
     path.with_suffix(".partial").replace(path)
 

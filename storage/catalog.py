@@ -8,16 +8,18 @@ import duckdb
 
 from kpipe.storage.files import written_whole
 
-# A view over files needs at least one to know its columns, so every store has an empty build.
-_EMPTY_BUILD = "artifacts/build/key=-"
+# A view over files needs at least one to know its columns, so every store has empty ones.
 _EMPTY_FILES = {
-    "sentences-0.parquet": """
+    "build/key=-/sentences-0.parquet": """
         sentence_id BIGINT, doc_id VARCHAR, title VARCHAR, url VARCHAR, revision_id BIGINT,
         position INTEGER, doc_offset INTEGER, text VARCHAR, words VARCHAR[], tags VARCHAR[],
         labels TINYINT[], weights FLOAT[],
         mentions STRUCT(stem VARCHAR, start_char INTEGER, end_char INTEGER, score DOUBLE)[],
         labelled_in VARCHAR""",
-    "documents-0.parquet": "doc_id VARCHAR, phrase VARCHAR, rank INTEGER, score DOUBLE, mention_count INTEGER",
+    "round/key=-/accepted.parquet": """
+        round INTEGER, passage_id VARCHAR, phrase VARCHAR, type VARCHAR, start_char INTEGER,
+        end_char INTEGER, score DOUBLE, text VARCHAR""",
+    "build/key=-/documents-0.parquet": "doc_id VARCHAR, phrase VARCHAR, rank INTEGER, score DOUBLE, mention_count INTEGER",
 }
 
 
@@ -34,7 +36,7 @@ def write(root: Path) -> Path:
     with written_whole(path) as partial, duckdb.connect(partial) as connection:
         for name, columns in _EMPTY_FILES.items():
             connection.execute(f"CREATE OR REPLACE TEMP TABLE empty ({columns})")
-            with written_whole(root / _EMPTY_BUILD / name) as empty:
+            with written_whole(root / "artifacts" / name) as empty:
                 connection.table("empty").write_parquet(str(empty))
         connection.execute(_views(root))
     return path

@@ -93,7 +93,15 @@ SELECT
     coalesce(is_current, created_at = max(created_at) OVER (PARTITION BY figure.model, figure.dataset, figure.metric))
         AS is_current
 FROM (SELECT key, kind, run_id, created_at, unnest(metrics) AS figure FROM manifests('*'))
-LEFT JOIN names ON artifact_id = key AND space = 'model';
+LEFT JOIN names ON artifact_id = key AND space = 'model'
+WHERE coalesce(figure.model, name) IS NOT NULL;
+
+CREATE VIEW accepted_phrases AS
+SELECT name AS model, accepted.* EXCLUDE (key)
+FROM (SELECT key AS artifact_id, unnest(inputs).key AS round_id FROM manifests('scienceie'))
+JOIN (SELECT name, artifact_id FROM names WHERE space = 'model' AND is_current) USING (artifact_id)
+JOIN read_parquet('$STORE/artifacts/round/*/accepted.parquet', hive_types = {'key': VARCHAR}) AS accepted
+    ON accepted.key = round_id;
 
 CREATE VIEW runs AS
 SELECT unnest(from_json(content, '{

@@ -10,6 +10,8 @@ from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tagger.corpus import COLUMNS, Corpus
 from kpipe.tasks.stages import stage, step
 
+EPOCHS = 8
+
 
 @dataclass(frozen=True)
 class EncoderSpec:
@@ -34,7 +36,7 @@ def teacher_of(builds: list[Artifact]) -> str:
 
 @stage("tagger", version=1)
 def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epochs: int, seed: int) -> None:
-    from kpipe.encoding.encoder import Encoder
+    from kpipe.encoding.encoder import piece_vectors
     from kpipe.encoding.hardware import Hardware
     from kpipe.tagger.fitting import fit_tagger
 
@@ -42,12 +44,12 @@ def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epo
     corpus = Corpus.read(
         batch for file in files for batch in pq.ParquetFile(file).iter_batches(columns=COLUMNS)
     )
-    teacher = Encoder(Checkpoint.find(encoder.name), Hardware("cpu", "float32"))
+    tokenizer, vectors = piece_vectors(Checkpoint.find(encoder.name))
     device = Hardware.detect().device
     tagger, metrics = fit_tagger(
         corpus,
-        teacher.network.embeddings,
-        teacher.read.tokenizer,
+        vectors,
+        tokenizer,
         epochs=epochs,
         seed=seed,
         device=device,

@@ -38,14 +38,26 @@ def sample_sentences(draft: Draft, parts: list[Artifact], max_sentences: int | N
     draft.drops = drops_as_rows(drops)
 
 
+def _clean(
+    pool: Workers, dumps: list[InputFile], share: float, seed: int, any_language: bool
+) -> list[Artifact]:
+    return list(
+        pool.map(clean_part, [(dump, share, seed if share < 1 else 0, any_language) for dump in dumps])
+    )
+
+
+def clean_whole_pages(pool: Workers, dumps: list[InputFile]) -> list[Artifact]:
+    """Every page of a small source; of a large one, a random share that holds a few million sentences."""
+    return _clean(pool, dumps, page_share([dump.path for dump in dumps], 100_000), 0, False)
+
+
 def gather_sentences(
     pool: Workers, dumps: list[InputFile], max_sentences: int | None, seed: int, *, any_language: bool = False
 ) -> Artifact:
     """Clean a share of the pages, and more of them if those hold too few sentences."""
     share = page_share([dump.path for dump in dumps], max_sentences)
     while True:
-        arguments = [(dump, share, seed if share < 1 else 0, any_language) for dump in dumps]
-        parts = list(pool.map(clean_part, arguments))
+        parts = _clean(pool, dumps, share, seed, any_language)
         sentences = sample_sentences(parts, max_sentences, seed if max_sentences else 0)
         n_found = sentences.manifest["counts"].get("texts", 0)
         if share == 1 or n_found == max_sentences:

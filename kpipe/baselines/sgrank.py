@@ -30,12 +30,7 @@ class SGRank(TaggedBaseline):
         phrases = Phrases(words, Spans(first[ends_well], stop[ends_well]))
         weights = _statistical_weights(phrases)
 
-        text_ids = words.text_ids[phrases.first]
-        places = np.empty_like(text_ids)
-        places[np.lexsort((-weights, text_ids))] = np.arange(len(places)) - np.searchsorted(
-            text_ids, text_ids
-        )
-        one, other, closeness = _edges(phrases, places)
+        one, other, closeness = _edges(phrases, Ranking(phrases, weights).places())
         ranks = pagerank(one, other, closeness * weights[one] * weights[other], len(weights))
         # Terms outside the graph all have the lowest rank; their weights put them in order.
         return Ranking(phrases, ranks + 1e-6 * weights)

@@ -64,7 +64,7 @@ class Encoder:
         self.hardware = hardware
         self.network = load_network(checkpoint.folder, hardware)
         window_pieces = min(WINDOW_PIECES, self.network.max_pieces)
-        self.read = WindowReader(_load_tokenizer(checkpoint), window_pieces)
+        self.read = WindowReader(load_tokenizer(checkpoint), window_pieces)
         self._guard = MemoryGuard()
 
     def attention(self, windows: Windows, heads: Sequence[Head]) -> Floats:
@@ -121,11 +121,16 @@ class Encoder:
         return result
 
 
+def piece_vectors(checkpoint: Checkpoint) -> tuple[Tokenizer, Tensor]:
+    """An encoder's vocabulary, and each piece's vector out of context."""
+    return load_tokenizer(checkpoint), load_network(checkpoint.folder, Hardware("cpu", "float32")).embeddings
+
+
 def _sum_by(rows: Tensor, values: Tensor) -> Tensor:
     return values.new_zeros(int(rows.max()) + 1, values.shape[1]).index_add_(0, rows, values)
 
 
-def _load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
+def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
     if (path := checkpoint.folder / "tokenizer.json").is_file():
         tokenizer = Tokenizer.from_file(str(path))
     elif any(checkpoint.folder.glob("vocab.*")) or any(checkpoint.folder.glob("*.model")):

@@ -191,3 +191,10 @@ def quiet_transformers() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def principal_components(vectors: Tensor, width: int) -> Tensor:
+    """The vectors cut to `width`, at unit variance overall, and rounded as they will be saved."""
+    centred = vectors.float().cpu() - vectors.float().cpu().mean(0)
+    reduced: Tensor = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -width:]
+    return (reduced / reduced.std()).half().float()

@@ -8,7 +8,7 @@ from kpipe.arrays import Floats
 from kpipe.encoding.networks import Head
 from kpipe.labelling.labeller import Labeller
 from kpipe.metrics.datasets import Dataset
-from kpipe.phrases import Phrases
+from kpipe.phrases import Phrases, Ranking
 from kpipe.text.candidates import noun_phrases
 from kpipe.text.stems import stem_phrases
 from kpipe.text.syntax import analyse
@@ -27,13 +27,13 @@ def choose_heads(labeller: Labeller, dataset: Dataset, n_layers: int | None = No
     words = Words.split(dataset.texts)
     attention = labeller.encoder.attention(labeller.encoder.read(words), heads)
     phrases = Phrases(words, noun_phrases(words, analyse(words, labeller.pipeline).tags))
-    text_ids = words.text_ids[phrases.first]
+    text_ids = phrases.text_ids
     gold = [set(stem_phrases(keyphrases)) for keyphrases in dataset.keyphrases]
     is_gold = np.array([stem in gold[text] for text, stem in zip(text_ids, phrases.stems, strict=True)])
     text_starts = np.searchsorted(text_ids, text_ids)
 
     def quality(weights: Floats) -> float:
-        hits = is_gold[np.lexsort((-phrases.salience(weights), text_ids))]
+        hits = is_gold[Ranking(phrases, phrases.salience(weights)).best_first()]
         so_far = np.cumsum(hits) - (np.cumsum(hits) - hits)[text_starts]
         return float((hits * so_far / (np.arange(len(hits)) - text_starts + 1)).sum())
 

@@ -14,7 +14,8 @@ from kpipe.tagger.corpus import Corpus
 from kpipe.tagger.features import LOWER, SHAPES_PER_CASE, TITLE, UPPER, Features
 from kpipe.tagger.model import Tagger
 from kpipe.tagger.network import Sizes, TaggerNetwork
-from kpipe.training import Schedule, Scores, train
+from kpipe.schedule import Schedule
+from kpipe.training import Scores, train
 
 _WINDOW_WORDS = 48
 _BATCH_WORDS = 1536

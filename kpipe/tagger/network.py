@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from kpipe.encoding.networks import principal_components
 from kpipe.tagger.features import N_ENDINGS, N_SHAPES
 
 
@@ -28,7 +29,7 @@ class TaggerNetwork(nn.Module):
 
     def __init__(self, piece_vectors: Tensor, sizes: Sizes) -> None:
         super().__init__()
-        self.register_buffer("pieces", _principal_components(piece_vectors, sizes.piece_width))
+        self.register_buffer("pieces", principal_components(piece_vectors, sizes.piece_width))
         self.word = nn.Linear(2 * self.pieces.shape[1], sizes.word_width)
         self.shape = nn.Embedding(N_SHAPES, sizes.word_width)
         self.ending = nn.Embedding(N_ENDINGS, sizes.word_width)
@@ -51,10 +52,3 @@ class TaggerNetwork(nn.Module):
     def _drop(self, values: Tensor) -> Tensor:
         """The same units for a whole window, which costs far fewer random numbers."""
         return values * functional.dropout(torch.ones_like(values[:, :1]), self.dropout, self.training)
-
-
-def _principal_components(vectors: Tensor, width: int) -> Tensor:
-    """The vectors cut to `width`, at unit variance overall, and rounded as they will be saved."""
-    centred = vectors.float().cpu() - vectors.float().cpu().mean(0)
-    reduced: Tensor = centred @ torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -width:]
-    return (reduced / reduced.std()).half().float()

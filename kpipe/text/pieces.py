@@ -21,16 +21,21 @@ class Pieces:
 
     @classmethod
     def of_forms(cls, forms: list[str], tokenizer: Tokenizer) -> "Pieces":
-        # Byte-level vocabularies mark the start of a word by the space before it.
-        spaced = [f" {form}" for form in forms]
-        encodings = tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
+        return cls._of([f" {form}" for form in forms], tokenizer)
+
+    @classmethod
+    def _of(cls, spellings: list[str], tokenizer: Tokenizer) -> "Pieces":
+        encodings = tokenizer.encode_batch_fast(spellings, add_special_tokens=False)
         blank = tokenizer.encode(" _", add_special_tokens=False).ids
         rows = [encoding.ids[:MAX_PIECES] or blank for encoding in encodings]
         return cls(np.fromiter(chain.from_iterable(rows), np.int64), bounds_of(list(map(len, rows))))
 
     @classmethod
     def of_words(cls, words: Words, tokenizer: Tokenizer) -> "Pieces":
-        return cls.of_forms(words.forms, tokenizer).take(words.form_ids)
+        """Byte-level vocabularies have other pieces for a word with a space before it."""
+        keys, rows = np.unique(2 * words.form_ids + words.is_glued, return_inverse=True)
+        spellings = [("" if key % 2 else " ") + words.forms[key // 2] for key in keys.tolist()]
+        return cls._of(spellings, tokenizer).take(rows)
 
     @property
     def counts(self) -> Ints:

@@ -37,7 +37,7 @@ def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False
     """Tag the words, by default with en_core_web_sm. Entities double the cost."""
     nlp = load_pipeline(pipeline, entities)
     cuts = cut_windows(words, _WINDOW_WORDS)
-    spaces = (np.roll(words.starts, -1) != words.ends).tolist()
+    spaces = (~np.roll(words.is_glued, -1)).tolist()
     windows = [slice(*ends) for ends in pairwise(cuts.tolist())]
     found = np.zeros((len(words), 3), np.uint64)
     for batch in length_batches(np.diff(cuts), _BATCH_WORDS):

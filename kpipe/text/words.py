@@ -44,8 +44,9 @@ class Words:
     bounds: Ints
 
     @classmethod
-    def split(cls, texts: Sequence[str]) -> "Words":
-        parts = [_WORD.split(text) for text in texts]  # gap, word, gap, …, word, gap
+    def split(cls, texts: Sequence[str], word: regex.Pattern[str] = _WORD) -> "Words":
+        """`word` must be one group that matches all but white space."""
+        parts = [word.split(text) for text in texts]  # gap, word, gap, …, word, gap
         bounds = bounds_of([len(part) // 2 for part in parts])
         pairs = list(chain.from_iterable(part[:-1] for part in parts))
         offsets = bounds_of(np.fromiter(map(len, pairs), np.int64, len(pairs)))
@@ -79,6 +80,12 @@ class Words:
     def positions(self) -> Ints:
         """Each word's index in its own text."""
         return np.arange(len(self)) - self.bounds[self.text_ids]
+
+    @cached_property
+    def is_glued(self) -> Bools:
+        """Which words follow the one before with no space between."""
+        glued: Bools = (self.starts == np.roll(self.ends, 1)) & (self.positions > 0)
+        return glued
 
     @cached_property
     def opens_block(self) -> Bools:

@@ -1,0 +1,58 @@
+from kpipe.flows import summaries
+from kpipe.flows.evaluate import evaluate
+from kpipe.flows.label_wikipedia import label_wikipedia
+from kpipe.flows.parameters import Count, Name, Natural, Text, Texts
+from kpipe.flows.recording import recorded_flow
+from kpipe.flows.train_scienceie import train_scienceie
+from kpipe.flows.train_tagger import train_tagger
+from kpipe.scienceie.recipes import RecipeName
+from kpipe.tasks.evaluation import find_datasets
+from kpipe.tasks.naming import name_after
+from kpipe.tasks.scienceie_inputs import fetch_brat, read_annotated
+
+
+@recorded_flow
+def build_all(
+    source: Text = "sample",
+    corpus: Name | None = None,
+    max_sentences: Count | None = None,
+    data: Text | None = None,
+    recipe: RecipeName = "best",
+    datasets: Texts | None = None,
+    encoder: Text | None = None,
+    epochs: Count | None = None,
+    seed: Natural = 0,
+    cluster: Text | None = None,
+) -> summaries.Summary:
+    """Label Wikipedia, train the tagger and the ScienceIE system, and evaluate them.
+
+    Args:
+        source: The Wikipedia source, as for `label-wikipedia`.
+        corpus: The name of the corpus and of its tagger. By default, the source's.
+        max_sentences: Label a random sample of this size.
+        data: The brat corpus, as for `train-scienceie`.
+        recipe: The ScienceIE recipe: `best` or `paper`.
+        datasets: Files with `text` and `keyphrases`. By default, the brat corpus's test split.
+        encoder: One encoder for every step. By default, each step's own.
+        epochs: The most epochs of every network. By default, each one's own.
+        seed: The seed of every step.
+        cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+    """
+    corpus = corpus or name_after(source)
+    annotated = read_annotated(*fetch_brat(data))  # bad input is refused before hours of work
+    gold = datasets or [str(annotated.folder / "keyphrases" / "held-out.jsonl")]
+    find_datasets(gold, None)
+    steps = [
+        label_wikipedia(source, corpus, max_sentences, encoder=encoder, seed=seed, cluster=cluster),
+        train_tagger([corpus], epochs=epochs, seed=seed, cluster=cluster),
+        train_scienceie(
+            data, recipe, encoder=encoder, wikipedia=source, epochs=epochs, seed=seed, cluster=cluster
+        ),
+        evaluate(
+            gold,
+            ["salience", corpus, "scienceie", "rake", "textrank", "sgrank"],
+            encoder=encoder,
+            cosine_encoder=encoder,
+        ),
+    ]
+    return summaries.joined(steps)
