@@ -1,5 +1,8 @@
 """Prefect flows: wiring only, one file a flow."""
 
+from importlib import import_module
+from typing import Any
+
 import kpipe.tasks  # noqa: F401 (turns Prefect's usage reports off before it is imported)
 
 NAMES = (
@@ -9,6 +12,11 @@ NAMES = (
     "train-scienceie",
     "scienceie-tables",
     "evaluate",
-    "build-all",
     "calibrate-heads",
+    "build-all",
 )
+
+
+def load_flow(name: str) -> Any:
+    module = name.replace("-", "_")
+    return getattr(import_module(f"{__name__}.{module}"), module)

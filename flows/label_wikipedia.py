@@ -5,7 +5,7 @@ from kpipe.flows.recording import recorded_flow
 from kpipe.labelling.spec import Method
 from kpipe.tasks.labelling import assemble_build, choose_labeller, label_texts
 from kpipe.tasks.naming import holding, name_after, publish
-from kpipe.tasks.wikipedia import fetch_dump, gather_sentences
+from kpipe.tasks.wikipedia import fetched_dump, gather_sentences
 from kpipe.tasks.workers import workers
 
 
@@ -23,7 +23,7 @@ def label_wikipedia(
     """Clean Wikipedia into sentences, and label their keyphrases.
 
     Args:
-        source: `sample`, or a MediaWiki XML dump: a file, or a folder or glob of its parts.
+        source: `sample`, `random`, a wiki's name such as `enwiki`, or a dump's file, folder, glob or URL.
         corpus: The corpus's name. By default, the source's.
         max_sentences: Label a random sample of this size, drawn from the whole source.
         labeller: `salience`, or the paper's `cosine`.
@@ -33,8 +33,7 @@ def label_wikipedia(
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
     corpus, pipeline = corpus or name_after(source), settings.spacy_pipeline()
-    with holding("corpus", corpus), workers(cluster) as pool:
-        dumps = fetch_dump(source)
+    with holding("corpus", corpus), fetched_dump(source, max_sentences) as dumps, workers(cluster) as pool:
         spec = pool.run(choose_labeller, labeller, encoder, heads, pipeline)
         sentences = gather_sentences(
             pool, dumps, max_sentences, seed, any_language=bool(encoder and pipeline)

@@ -7,7 +7,7 @@ from kpipe.tasks import scienceie as stages
 from kpipe.tasks import scienceie_inputs as inputs
 from kpipe.tasks.naming import holding, publish
 from kpipe.tasks.tagger import find_encoder
-from kpipe.tasks.wikipedia import clean_whole_pages, fetch_dump
+from kpipe.tasks.wikipedia import clean_whole_pages, fetched_dump
 from kpipe.tasks.workers import Workers, workers
 
 
@@ -62,7 +62,8 @@ def algorithm_1(
     vectors, terms = inputs.find_file(glove), inputs.find_file(lexicon)
     origin, files = inputs.fetch_brat(data)
     corpus = inputs.read_annotated(origin, files)
-    counts = inputs.count_wikipedia_words(clean_whole_pages(pool, fetch_dump(wikipedia)))
+    with fetched_dump(wikipedia) as dumps:
+        counts = inputs.count_wikipedia_words(clean_whole_pages(pool, dumps))
     encoder = find_encoder(plan.encoder) if plan.fine_tunes or not vectors else None
     knowledge = inputs.gather_knowledge(counts, vectors, terms, None if vectors else encoder)
 

@@ -32,6 +32,25 @@ class Keyphrase(NamedTuple):
     mentions: tuple[Mention, ...]
 
 
+class Keyphrases(list[Keyphrase]):
+    """The keyphrases of one `text`: a list, which a notebook shows highlighted in that text."""
+
+    __slots__ = ("text",)
+    text: str
+
+    def _repr_html_(self) -> str:
+        return Results([self])._repr_html_()
+
+
+class Results(list[Keyphrases]):
+    """A list with the keyphrases of each text."""
+
+    def _repr_html_(self) -> str:
+        from kpipe.display.pages import render
+
+        return "".join(render("notebook.html", results=self))
+
+
 class Extractor(ABC):
     """A keyphrase model. A new one implements `rank`."""
 
@@ -54,7 +73,7 @@ class Extractor(ABC):
         max_words: int | None = None,
         diversity: float = 0.0,
         exclude: Iterable[str] = (),
-    ) -> list[list[Keyphrase]]:
+    ) -> Results:
         """The keyphrases of each text, best first.
 
         Args:
@@ -66,9 +85,9 @@ class Extractor(ABC):
             exclude: Phrases to leave out, in any letter case or inflection.
         """
         selection = Selection(top, min_words, max_words, diversity, _strings(exclude, "exclude"))
-        return list(self.stream(texts, selection))
+        return Results(self.stream(texts, selection))
 
-    def stream(self, texts: Iterable[str], selection: Selection) -> Iterator[list[Keyphrase]]:
+    def stream(self, texts: Iterable[str], selection: Selection) -> Iterator[Keyphrases]:
         """`extract`, lazily, for more texts than fit in memory."""
         for ranking in self.rank_chunks(self.chunks(texts)):
             yield from _keyphrases(ranking, selection)
@@ -88,7 +107,7 @@ def _strings(values: Iterable[str], name: str) -> Iterator[str]:
         yield value
 
 
-def _keyphrases(ranking: Ranking, selection: Selection) -> Iterator[list[Keyphrase]]:
+def _keyphrases(ranking: Ranking, selection: Selection) -> Iterator[Keyphrases]:
     phrases, words = ranking.phrases, ranking.phrases.words
     order = np.argsort(phrases.of_mention, kind="stable")
     starts = words.starts[phrases.spans.first[order]].tolist()
@@ -98,8 +117,9 @@ def _keyphrases(ranking: Ranking, selection: Selection) -> Iterator[list[Keyphra
     rows = list(pairwise(bounds_of(phrases.counts).tolist()))
     scores = ranking.scores.tolist()
     for text, chosen in zip(words.texts, selection.choose(ranking), strict=True):
-        yield [
-            Keyphrase(text[starts[a] : ends[a]], scores[i], mentions[a:b])
-            for i in chosen
-            for a, b in (rows[i],)
-        ]
+        found = Keyphrases()
+        found.text = text
+        for i in chosen:
+            a, b = rows[i]
+            found.append(Keyphrase(text[starts[a] : ends[a]], scores[i], mentions[a:b]))
+        yield found

@@ -1,5 +1,6 @@
 """Keeping every core busy with chunks of work, without oversubscribing any."""
 
+import multiprocessing
 import os
 import sys
 from collections import deque
@@ -57,7 +58,7 @@ def map_on_processes(work: Callable[[T], R], items: Iterator[T], n_workers: int)
     from joblib.externals.loky import get_reusable_executor
 
     head = list(islice(items, 2))
-    if len(head) < 2 or n_workers < 1:
+    if len(head) < 2 or n_workers < 1 or multiprocessing.current_process().daemon:
         return map(work, chain(head, items))
     pool = get_reusable_executor(n_workers, timeout=60, env={"OMP_NUM_THREADS": "1"})
     return map_ahead(lambda item: pool.submit(work, item), chain(head, items), 2 * n_workers + 2)

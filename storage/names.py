@@ -57,3 +57,11 @@ def check_name(name: str) -> str:
     if not NAME.fullmatch(name):
         raise InputError(f"{name!r} is no valid name: use up to 100 letters, digits, '.', '_' and '-'.")
     return name
+
+
+def spaces_with(store: Store, name: str) -> list[Names]:
+    """Where the name is in use: among the corpora, the models, or both."""
+    spaces = [Names(store, space) for space in SPACES]
+    if not (found := [names for names in spaces if name in names.all()]):
+        raise unknown("corpus or model", name, sorted({known for names in spaces for known in names.all()}))
+    return found

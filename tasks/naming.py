@@ -19,7 +19,7 @@ from kpipe.tasks.stages import step
 
 def name_after(source: str) -> str:
     """`dumps/enwiki-2022-07.xml.bz2` as `enwiki-2022-07`; a glob as its last plain part."""
-    plain = re.split(r"[*?\[]", source)[0]
+    plain = source if Path(source).exists() else re.split(r"[*?\[]", source)[0]
     stem = re.sub(r"(\.[A-Za-z][\w-]*)+$", "", Path(plain).expanduser().resolve().name)
     return re.sub(r"[^A-Za-z0-9._-]+", "-", stem).strip("._-")[:100] or "corpus"
 

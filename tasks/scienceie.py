@@ -11,9 +11,9 @@ from safetensors.numpy import load_file, save_file
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.model_folders import write_config
+from kpipe.schedule import Schedule
 from kpipe.scienceie.data import read_passages
 from kpipe.scienceie.recipes import RankerSettings
-from kpipe.schedule import Schedule
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.stages import stage
 from kpipe.tasks.tagger import EncoderSpec

@@ -1,29 +1,77 @@
 """From a Wikipedia source to the sentences that are to be labelled."""
 
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from prefect import runtime
+
 from kpipe.corpus.drops import Drops, describe_drops, drops_as_rows, drops_from_rows
 from kpipe.corpus.texts import choose_sentences, write_parts
 from kpipe.errors import InputError
+from kpipe.hashing import hash_json
 from kpipe.progress import progress
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.store import Store
 from kpipe.tasks.stages import InputFile, stage, step
 from kpipe.tasks.workers import Workers, map_within_task
 from kpipe.wikipedia.dump import Dump
 from kpipe.wikipedia.sentences import page_share, read_sentences
 from kpipe.wikipedia.sources import dump_parts
 
+_PARALLEL_ABOVE_BYTES = 20_000_000  # a smaller dump is clean before workers have started
+_RESUMABLE_SECONDS = 14 * 24 * 3600
+
+
+@contextmanager
+def fetched_dump(source: str, max_sentences: int | None = None) -> Iterator[list[InputFile]]:
+    """The source's parts. If the block fails, resuming the run gets the same ones again.
+
+    A deployed run is resumed by its retries alone, so that next month's run looks afresh. Any other is
+    resumed by the same command, within two weeks.
+    """
+    run = runtime.flow_run
+    key = hash_json(
+        [run.id] if runtime.deployment.id else [run.flow_name, repr(sorted(run.parameters.items()))]
+    )[:20]
+    store = Store.open()
+    store.pin(run.id, [key])
+    folder = store.work_folder(key)
+    if folder.exists() and time.time() - folder.stat().st_mtime > _RESUMABLE_SECONDS:
+        shutil.rmtree(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield [fetch_part(fetch) for fetch in resolve_source(source, max_sentences, folder)]
+    except InputError:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    shutil.rmtree(folder, ignore_errors=True)
+
 
 @step
-def fetch_dump(source: str) -> list[InputFile]:
-    return [InputFile.of(path) for path in dump_parts(source)]
+def resolve_source(source: str, max_sentences: int | None, resolved: Path) -> list[Callable[[], Path]]:
+    return dump_parts(source, max_sentences, resolved)
+
+
+@step
+def fetch_part(fetch: Callable[[], Path]) -> InputFile:
+    return InputFile.of(fetch())
 
 
 @stage("cleaned", version=1)
 def clean_part(draft: Draft, dump: InputFile, share: float, seed: int, any_language: bool) -> None:
-    drops = Drops()
-    with progress(f"Cleaning {dump.path.name[:30]}", dump.path.stat().st_size, "B") as bar:
+    drops, size = Drops(), dump.path.stat().st_size
+    with progress(f"Cleaning {dump.path.name[:30]}", size, "B") as bar:
         pages = Dump(dump.path, drops, bar.update)
         tables = read_sentences(
-            pages, drops, share=share, seed=seed, any_language=any_language, map_batches=map_within_task
+            pages,
+            drops,
+            share=share,
+            seed=seed,
+            any_language=any_language,
+            map_batches=map_within_task if size > _PARALLEL_ABOVE_BYTES else map,
         )
         draft.counts["texts"] = write_parts(tables, draft.folder)
     draft.drops = drops_as_rows(drops)

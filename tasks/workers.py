@@ -12,7 +12,7 @@ from prefect.utilities.callables import get_call_parameters
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.parallel import map_ahead, n_cores
+from kpipe.parallel import map_ahead, map_on_processes, n_cores
 from kpipe.tasks.faults import current_worker
 
 if TYPE_CHECKING:
@@ -69,10 +69,10 @@ def workers(cluster: str | None = None) -> Iterator[Workers]:
             yield Workers(runner)
 
 
-def map_within_task(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """From inside a task on Dask, spread work over all the workers. In process, a plain `map`."""
+def map_within_task(work: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
+    """From inside a task, spread work over the cluster's workers, or else over this machine's cores."""
     if not current_worker():
-        yield from map(work, items)
+        yield from map_on_processes(work, items, n_cores() if n_cores() > 1 else 0)
         return
     from distributed import worker_client
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     "-f",
     "--format",
     "form",
-    type=click.Choice(["table", "jsonl", "csv", "parquet", "brat"]),
+    type=click.Choice(["table", "jsonl", "csv", "parquet", "brat", "html"]),
     help="[default: by the ending of --output, else table]",
 )
 @click.option(

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from kpipe.cli import extract, run, sql, upkeep
+from kpipe.cli import extract, run, sharing, sql, upkeep
 from kpipe.errors import InputError
 
 
@@ -18,7 +18,7 @@ def kpipe() -> None:
     """
 
 
-for command in (run.run, run.up, extract.extract, sql.sql, *upkeep.COMMANDS):
+for command in (run.run, run.up, extract.extract, sql.sql, *sharing.COMMANDS, *upkeep.COMMANDS):
     kpipe.add_command(command)
 
 

@@ -2,14 +2,13 @@
 
 import json
 import os
-from importlib import import_module
 from typing import Any
 
 import click
 
-from kpipe.cli.tables import print_table
+from kpipe.display.tables import print_records, print_table
 from kpipe.errors import InputError, unknown
-from kpipe.flows import NAMES
+from kpipe.flows import NAMES, load_flow
 
 
 @click.command(add_help_option=False, epilog=f"Flows: {', '.join(NAMES)}.")
@@ -27,8 +26,7 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
     if flow not in NAMES:
         raise unknown("flow", flow, NAMES)
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    name = flow.replace("-", "_")
-    function = getattr(import_module(f"kpipe.flows.{name}"), name)
+    function = load_flow(flow)
     if wants_help:
         _describe(function)
         return
@@ -40,9 +38,8 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
         summary = function(**parameters)
     click.echo(summary.headline)
     for table in summary.tables:
-        columns = list(dict.fromkeys(column for row in table for column in row))
         click.echo()
-        print_table(columns, [[row.get(column) for column in columns] for row in table])
+        print_records(table)
     click.echo(f"\nNext: {summary.next_command}")
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from kpipe.cli.tables import print_csv, print_table
+from kpipe.display.tables import print_csv, print_table
 from kpipe.errors import InputError
 
 if TYPE_CHECKING:

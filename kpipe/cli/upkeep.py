@@ -1,71 +1,11 @@
-"""The commands that look after the store: `lineage`, `verify`, `gc`, `use` and `catalog`."""
+"""The commands that look after the store: `verify`, `gc`, `use` and `catalog`."""
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from kpipe.cli.tables import print_table, shown
+from kpipe.display.tables import print_table
 from kpipe.errors import InputError, unknown
-
-if TYPE_CHECKING:
-    from kpipe.storage.artifacts import Artifact
-    from kpipe.storage.names import Names
-
-_MAX_SIBLINGS = 3
-
-
-@click.command()
-@click.argument("name")
-def lineage(name: str) -> None:
-    """Draw what a model, corpus or artefact was made from, back to the source."""
-    from kpipe.storage.store import Store
-
-    roots = {f"{names.space} {name}": names.history(name)[-1] for names in _spaces() if name in names.all()}
-    roots = roots or {name: found for found in Store.open().artifacts() if found.key == name}
-    if not roots:
-        raise unknown("model or corpus", name, _all_names())
-    title, root = list(roots.items())[-1]
-    click.echo(title)
-    _draw([root], "", set())
-
-
-def _draw(artifacts: list["Artifact"], indent: str, drawn: set["Artifact"]) -> None:
-    """Many shards of the same kind and inputs are drawn as one line."""
-    groups: dict[object, list[Artifact]] = {}
-    for artifact in artifacts:
-        inputs = tuple(artifact.inputs) if artifact.folder.exists() else None
-        groups.setdefault((artifact.kind, inputs) if inputs else artifact, []).append(artifact)
-    lines = [
-        part
-        for group in groups.values()
-        for part in ([group] if len(group) > _MAX_SIBLINGS else [[one] for one in group])
-    ]
-    for group in lines:
-        first, is_last = group[0], group is lines[-1]
-        click.echo(f"{indent}{'└── ' if is_last else '├── '}{shown(_label(group))}")
-        if first.folder.exists() and (first not in drawn or first.kind == "labels"):
-            drawn.add(first)
-            _draw(first.inputs, indent + ("    " if is_last else "│   "), drawn)
-
-
-def _label(group: list["Artifact"]) -> str:
-    first = group[0]
-    if not first.folder.exists():
-        return f"{first.kind} {first.key}  (no longer in the store)"
-    manifest, facts = first.manifest, {}
-    for key, value in (manifest["parameters"] | manifest["notes"]).items():
-        nested = manifest["parameters"].get(key, {}) | value if isinstance(value, dict) else {key: value}
-        facts |= {
-            name: str(each)[:12] if name in ("revision", "sha256") else each for name, each in nested.items()
-        }
-    hidden = ("digest", "split", "pipeline_revision", "any_language")
-    listed = " ".join(
-        f"{key}={value}" for key, value in facts.items() if value not in (None, []) and key not in hidden
-    )
-    name = f"{len(group)} × {first.kind}" if len(group) > 1 else f"{first.kind} {first.key}"
-    return f"{name}  {sum(each.manifest['seconds'] for each in group):.1f} s  {listed}"
 
 
 @click.command()
@@ -151,11 +91,12 @@ def use(name: str, artifact_id: str | None) -> None:
 
     The start of an ID is enough.
     """
+    from kpipe.storage.names import spaces_with
+    from kpipe.storage.store import Store
+
     known = [
-        (names, artifact) for names in _spaces() if name in names.all() for artifact in names.history(name)
+        (names, artifact) for names in spaces_with(Store.open(), name) for artifact in names.history(name)
     ]
-    if not known:
-        raise unknown("model or corpus", name, _all_names())
     kept = [(names, artifact) for names, artifact in known if artifact.is_whole()]
     if artifact_id is None:
         rows = [
@@ -185,15 +126,4 @@ def catalog() -> None:
     click.echo(write(Store.open().root))
 
 
-def _spaces() -> list["Names"]:
-    from kpipe.storage.names import SPACES, Names
-    from kpipe.storage.store import Store
-
-    return [Names(Store.open(), space) for space in SPACES]
-
-
-def _all_names() -> list[str]:
-    return sorted({name for names in _spaces() for name in names.all()})
-
-
-COMMANDS = (lineage, verify, gc, use, catalog)
+COMMANDS = (verify, gc, use, catalog)

@@ -1,6 +1,7 @@
 """The output formats of `kpipe extract`."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -9,13 +10,18 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from kpipe.cli.tables import print_csv, shown
+import click
+
+from kpipe.display.highlights import keyphrase_runs
+from kpipe.display.tables import print_csv, shown
 from kpipe.documents.reading import Document
 from kpipe.errors import InputError
 from kpipe.extractor import Keyphrase
 from kpipe.storage.files import written_whole
 
 Results = Iterator[tuple[Document, list[Keyphrase]]]
+
+_TERMINAL_CHARACTERS = 1500
 
 
 def format_of(output: Path | None) -> str:
@@ -67,10 +73,26 @@ def _table(results: Results) -> None:
             shown(document.id),
             "    score  mentions  phrase" if keyphrases else "  (no keyphrase)",
         ]
+        if sys.stdout.isatty():
+            lines.insert(-1, f"{_highlighted(document.text, keyphrases)}\n")
         for text, score, mentions in keyphrases:
             kind = f"  ({shown(mentions[0].type)})" if mentions[0].type else ""
             lines.append(f"{score:9.3f}  {len(mentions):8}  {shown(text)}{kind}")
         print(*lines, sep="\n")
+
+
+def _highlighted(text: str, keyphrases: list[Keyphrase]) -> str:
+    runs = keyphrase_runs(text.rstrip(), keyphrases, _TERMINAL_CHARACTERS)
+    colour = {} if os.environ.get("NO_COLOR") else {"fg": "yellow"}
+    return "".join(
+        shown(run) if label is None else click.style(shown(run), bold=True, **colour) for run, label in runs
+    )  # type: ignore[arg-type]
+
+
+def _html(results: Results) -> None:
+    from kpipe.display.pages import render
+
+    sys.stdout.writelines(render("extraction.html", results=results))
 
 
 def _jsonl(results: Results) -> None:
@@ -135,4 +157,4 @@ def _annotations(text: str, keyphrases: list[Keyphrase]) -> str:
     return "".join(lines)
 
 
-_PRINTERS = {"table": _table, "jsonl": _jsonl, "csv": _csv, "parquet": _parquet, "brat": _brat}
+_PRINTERS = {"table": _table, "jsonl": _jsonl, "csv": _csv, "parquet": _parquet, "brat": _brat, "html": _html}

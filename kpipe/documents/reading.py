@@ -83,6 +83,7 @@ def _rows(rows: Iterator[dict[str, Any]], columns: Columns, name: str, prefix: s
             raise InputError(f"{name}: row {number} has no {text_key!r}.")
         if not isinstance(text := "" if row[text_key] is None else row[text_key], str):
             raise InputError(f"{name}: in row {number}, {text_key!r} is not text but {text!r:.40}.")
+        text.encode()  # JSON can hold half a surrogate pair, which is no text
         given = row.get(id_key or "")
         given = "" if given is None or not id_key else str(given).strip()
         yield Document(given or f"{prefix}{number}", text, row)

@@ -22,10 +22,46 @@ from kpipe.text.words import Words
 # Annotators end spans at hyphens and slashes, so these tokens are finer than kpipe's usual words.
 _TOKEN = regex.compile(r"((?:e\.g|i\.e)\.|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|(?<=\d)\.(?=\d))*+|\S\p{M}*+)")
 # Related tags lie side by side, since the forests split on a tag's number.
-TAGS = (
-    "NN NNS NNP NNPS FW JJ JJR JJS VBN VBG VB VBP VBZ VBD MD RB RBR RBS CD SYM HYPH POS CC IN TO DT PRP$ PRP "
-    "WDT WP WRB -LRB- -RRB- `` '' , : ."
-).split()
+TAGS = [
+    "NN",
+    "NNS",
+    "NNP",
+    "NNPS",
+    "FW",
+    "JJ",
+    "JJR",
+    "JJS",
+    "VBN",
+    "VBG",
+    "VB",
+    "VBP",
+    "VBZ",
+    "VBD",
+    "MD",
+    "RB",
+    "RBR",
+    "RBS",
+    "CD",
+    "SYM",
+    "HYPH",
+    "POS",
+    "CC",
+    "IN",
+    "TO",
+    "DT",
+    "PRP$",
+    "PRP",
+    "WDT",
+    "WP",
+    "WRB",
+    "-LRB-",
+    "-RRB-",
+    "``",
+    "''",
+    ",",
+    ":",
+    ".",
+]
 
 
 @dataclass(frozen=True)

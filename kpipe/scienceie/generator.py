@@ -12,12 +12,12 @@ from torch import Tensor, nn
 
 from kpipe.arrays import Bools, Floats, Ints
 from kpipe.encoding.hardware import Hardware, MemoryGuard
+from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis, Targets
 from kpipe.scienceie.brat import Passage
 from kpipe.scienceie.scoring import score
 from kpipe.text.candidates import Spans
 from kpipe.text.windows import length_batches
-from kpipe.schedule import Schedule
 from kpipe.training import Scores, train
 
 MAX_SPAN_WORDS = 24

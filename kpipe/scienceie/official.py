@@ -9,4 +9,4 @@ _ZIPS = ("scienceie2017_train.zip", "scienceie2017_dev.zip", "semeval_articles_t
 
 
 def download_zips() -> dict[str, Path]:
-    return {name: download(f"{settings.scienceie_url()}/{name}", immutable=True) for name in _ZIPS}
+    return {name: download(f"{settings.scienceie_url()}/{name}", fixed=True) for name in _ZIPS}

@@ -7,7 +7,7 @@ from kpipe.scienceie.brat import Span
 
 
 def score(predicted: Sequence[Iterable[Span]], gold: Sequence[Iterable[Span]]) -> dict[str, float]:
-    """Precision, recall and F1 for `identification` and `typed`, and F1 for each type.
+    """Precision, recall and F1 for `identification` and `typed`, and F1 and counts for each type.
 
     Both are given a text at a time. Every gold span counts, whether or not a model could reach it.
     """
@@ -20,8 +20,15 @@ def score(predicted: Sequence[Iterable[Span]], gold: Sequence[Iterable[Span]]) -
         for name, value in precision_recall_f1(n_hits, len(said), len(true)).items()
     }
     for kind in sorted(set(true.values())):
-        counts = (list(kinds).count(kind) for kinds in (typed_hits, said.values(), true.values()))
-        scores[f"{kind}_f1"] = float(precision_recall_f1(*counts)["f1"])
+        n_hits, n_said, n_true = (
+            list(kinds).count(kind) for kinds in (typed_hits, said.values(), true.values())
+        )
+        scores[f"{kind}_f1"] = float(precision_recall_f1(n_hits, n_said, n_true)["f1"])
+        scores |= {
+            f"{kind}_hits": n_hits,
+            f"{kind}_misses": n_true - n_hits,
+            f"{kind}_false_alarms": n_said - n_hits,
+        }
     return scores
 
 

@@ -12,8 +12,8 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoModel
 
 from kpipe.arrays import Ints
-from kpipe.encoding.encoder import WindowReader, load_tokenizer
 from kpipe.encoding.checkpoints import Checkpoint
+from kpipe.encoding.encoder import WindowReader, load_tokenizer
 from kpipe.encoding.networks import quiet_transformers
 from kpipe.scienceie.analysis import Analysis, Targets
 from kpipe.scienceie.generator import MAX_SPAN_WORDS, CandidateTagger, Reading

@@ -10,6 +10,7 @@ import torch
 from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.metrics.records import Metric
+from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.brat import Passage
 from kpipe.scienceie.data import read_passages
@@ -18,7 +19,6 @@ from kpipe.scienceie.generator import Beliefs, CandidateTagger, teach
 from kpipe.scienceie.knowledge import Knowledge
 from kpipe.scienceie.ranker import Labelled, Ranker
 from kpipe.scienceie.scoring import candidate_recall, score
-from kpipe.schedule import Schedule
 from kpipe.training import Scores
 
 

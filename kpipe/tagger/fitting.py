@@ -10,11 +10,11 @@ from torch.nn import functional
 
 from kpipe.arrays import Bools, Ints
 from kpipe.metrics.records import Metric, precision_recall_f1
+from kpipe.schedule import Schedule
 from kpipe.tagger.corpus import Corpus
 from kpipe.tagger.features import LOWER, SHAPES_PER_CASE, TITLE, UPPER, Features
 from kpipe.tagger.model import Tagger
 from kpipe.tagger.network import Sizes, TaggerNetwork
-from kpipe.schedule import Schedule
 from kpipe.training import Scores, train
 
 _WINDOW_WORDS = 48

@@ -15,8 +15,8 @@ MAX_PARAGRAPH_CHARACTERS = 50_000
 
 _BRACKETS = re.compile(r"\(((?:[^()]++|\([^()]*+\))*+)\)")
 _UNREADABLE = re.compile(rf"[\x01{ASIDE}ˈˌː]|\d° ?[\d.′'″\" ]*+[NS]\b.*°|^\W*$|: ?$|^ ?pronounced\W*$")
-_LOOSE_SPACE = re.compile(r" (?:(?=[,;)]|\.(?: |$))| +)")
-_MARKUP = re.compile(r"[{}|<]|\[\[|\]\]|://|==|&\w+;|, ?[,.;]|\"\"")
+_LOOSE = ("  ", " ,", " ;", " )", " . ")  # what is left where an aside was cut
+_MARKUP = re.compile(r"\{|\}|\||<|\[\[|\]\]|://|==|&\w+;|, ?[,.;]|\"\"")
 _ENDED = re.compile(r"[.!?。।؟][\"'”’»)\]]*$")
 _OPENED = re.compile(r"(?![a-z]+\b)[\w\"'“‘«„($£€¿¡]")
 _CUT_AT_ABBREVIATION = re.compile(r"(?:^|[ (])(?:c|ca|r|fl|lit|v|vs|e\.g|i\.e|cf|Mt|Lt|Gen|Rev)\.$")
@@ -48,7 +48,10 @@ def clean_page(wikitext: str, drops: Drops, language: str = "en") -> list[str]:
 def _without_asides(paragraph: str) -> str:
     if "(" in paragraph:
         paragraph = _BRACKETS.sub(_readable_parts, paragraph)
-    return _LOOSE_SPACE.sub(lambda space: space[0][1:2], paragraph)
+    paragraph = f"{paragraph} ".replace(". . .", "...")
+    for loose in _LOOSE:
+        paragraph = paragraph.replace(loose, loose[1:])
+    return paragraph.strip()
 
 
 def _readable_parts(brackets: re.Match[str]) -> str:

@@ -1,23 +1,28 @@
 """Streaming the articles of a MediaWiki XML dump, plain or compressed, in bounded memory."""
 
-import bz2
-import gzip
 import lzma
-import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.parsers import expat
 
-from kpipe.errors import InputError
+import pyarrow as pa
+
 from kpipe.corpus.drops import Drop, Drops
+from kpipe.errors import InputError
 
 MAX_PAGE_CHARACTERS = 4_000_000  # MediaWiki itself refuses a page over 2 MB
 MAX_DEPTH = 16  # the export schema nests five deep
 _READ_BYTES = 1 << 21
-_DECOMPRESSORS: dict[str, Any] = {".bz2": bz2.open, ".gz": gzip.open, ".xz": lzma.open}
+# Arrow's streams never take Python's lock, so they can run beside the cleaning.
+_DECOMPRESSORS: dict[str, Any] = {
+    ".bz2": partial(pa.CompressedInputStream, compression="bz2"),
+    ".gz": partial(pa.CompressedInputStream, compression="gzip"),
+    ".xz": lzma.open,
+}
 _FIELDS = {
     ("siteinfo", "base"): "base",
     ("page", "title"): "title",
@@ -76,15 +81,15 @@ class Dump:
                 raise self._error("is not a MediaWiki XML dump") from error
             cause = f"is damaged: {error}" if block else "is cut short: it ends before </mediawiki>"
             raise self._error(cause) from error
-        except EOFError as error:
-            raise self._error("is cut short: its compressed data ends too soon") from error
-        except (OSError, zlib.error, lzma.LZMAError) as error:
+        except (OSError, EOFError, lzma.LZMAError) as error:
+            if isinstance(error, EOFError) or "Truncated" in str(error):
+                raise self._error("is cut short: its compressed data ends too soon") from error
             raise self._error(f"is damaged or unreadable: {error}") from error
 
     def _blocks(self) -> Iterator[bytes]:
         """The XML, then an empty block. A thread decompresses ahead of the parser."""
         with (
-            self.path.open("rb", buffering=_READ_BYTES) as raw,
+            pa.OSFile(str(self.path)) as raw,
             _DECOMPRESSORS.get(self.path.suffix.lower(), nullcontext)(raw) as stream,
             ThreadPoolExecutor(1) as thread,
         ):

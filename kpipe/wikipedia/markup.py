@@ -10,14 +10,15 @@ from collections.abc import Callable, Iterator
 
 import mwparserfromhell
 
-from kpipe.wikipedia import templates
 from kpipe.corpus.drops import Drop, Drops
+from kpipe.wikipedia import templates
 
 MAX_TEMPLATE_CHARACTERS = 4000  # of one template in prose
 MAX_TEMPLATE_DEPTH = 8
 HOLE = re.compile(r"X\x01(\d+)\x02")  # begins with a capital, so that it can begin a sentence
 
-_RESERVED = re.compile("[\x00-\x08\r]")
+# Patterns here begin with a literal where they can: Python's `re` then scans many times as fast.
+_RESERVED = "\x00\x01\x02\x03\r"
 _FORMULAS = "math|chem|ce|score|hiero"
 _VERBATIM = "nowiki|code|tt|kbd"
 _BLOCKS = (
@@ -37,8 +38,8 @@ _END_MATTER = re.compile(
     r"|see also|works cited|cited works|publications|other websites|related pages)"
     r"(?:y|ies|(?:,| and| &) .*)?"
 )
-_BRACES = re.compile(r"\{\{|\}\}")
-_TABLE_MARKS = re.compile(r"\n[ :]*+(?:\{\||\|\})")
+_BRACES = re.compile(r"\{\{"), re.compile(r"\}\}")
+_TABLE_MARKS = re.compile(r"\n[ :]*+\{\|"), re.compile(r"\n[ :]*+\|\}")
 _TEMPLATE_NAME = re.compile(r"\{\{\s*+(?:[Tt]emplate:)?([^|{}:]{0,100})")
 _ALONE = re.compile(r"[ \t]*+(?:\n|\{\{|\[\[(?:File|Image|Category):|\Z)")
 _HIDDEN_LINK = re.compile(
@@ -49,17 +50,19 @@ _HIDDEN_LINK = re.compile(
 _LINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\||:)?+([^\[\]]++)\]\]")
 _WEB_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]++ ?([^\[\]\n]*+)\]")
 _EMPHASIS = re.compile(r"''(?:'''|')?(?!')")
-_POWER = re.compile(r"(?<=\d)<sup>(?=[-−+]?\d|&minus;)")
+_POWER = re.compile(r"<sup>(?<=\d<sup>)(?=[-−+]?\d|&minus;)")
 _BREAK_TAG = re.compile(r"</?(?:blockquote|div|p|center|ul|ol|li|dl|dd|dt|hr|h\d)\b[^<>]*+>", re.I)
 _INLINE_TAG = re.compile(
     r"</?(?:(br)|su[bp]|small|big|span|font|[biusq]|em|strong|abbr|var|cite|dfn|ins|del|mark|samp"
-    r"|bdi|time|wbr|templatestyles|section|noinclude|onlyinclude)\b[^<>]*+>|__[A-Z]++__",
+    r"|bdi|time|wbr|templatestyles|section|noinclude|onlyinclude)\b[^<>]*+>",
     re.I,
 )
 _NOT_PROSE = re.compile(r"\n(?:[ \t]*+[|!]|\{\||[=;]|----)[^\n]*+")
 _LIST_ITEM = re.compile(r"\n[*#:][*#:; ]*+([^\n]*+)")
 _ENTITY = re.compile(r"&(?:\w{2,10}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
-_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = "\xad\u200b\u200e\u200f\u2060\ufeff"
+_SWITCH = re.compile(r"__[A-Z]++__")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>'|*#=_"}
 
 
@@ -71,17 +74,18 @@ class Renderer:
         self._drops = drops
 
     def paragraphs(self, wikitext: str) -> list[str]:
-        text = _EXTENSION.sub(self._extension, f"\n{_RESERVED.sub('', wikitext)}\n")
+        text = _EXTENSION.sub(self._extension, f"\n{_without(_RESERVED, wikitext)}\n")
         text = "".join(self._body_sections(text))
         text = self._expand(text, depth=0)
-        text = _replace_nested(text, _TABLE_MARKS, "{|", lambda *_: "\n\n")
+        text = _replace_nested(text, *_TABLE_MARKS, lambda *_: "\n\n")
         text = _HIDDEN_LINK.sub("", text)
         text = _LIST_ITEM.sub(r"\n\n\1\n", _NOT_PROSE.sub("\n\n", text))
         text = "".join(_WEB_LINK.split("".join(_LINK.split(text))))
         text = _BREAK_TAG.sub("\n\n", _POWER.sub("^", _EMPHASIS.sub("", text)))
         text = _INLINE_TAG.sub(lambda tag: " " if tag[1] else "", text)
-        text = _INVISIBLE.sub("", _ENTITY.sub(_character, text))
-        return [" ".join(words) for block in re.split(r"\n\s*\n", text) if (words := block.split())]
+        text = _without(_INVISIBLE, _ENTITY.sub(_character, _SWITCH.sub("", text)))
+        blocks = filter(None, map(str.strip, _BLANK_LINE.split(text)))
+        return [b if b.isprintable() and "  " not in b else " ".join(b.split()) for b in blocks]
 
     def _hole(self, reason: str, detail: str) -> str:
         self.holes.append(Drop("sentence", reason, detail))
@@ -133,7 +137,7 @@ class Renderer:
                 line_start[0] = end
             return self._template(name, rule, text[start:end], depth)
 
-        return _replace_nested(text, _BRACES, "{{", render)
+        return _replace_nested(text, *_BRACES, render)
 
     def _template(self, name: str, rule: templates.Rule, source: str, depth: int) -> str:
         if not templates.needs_arguments(rule):
@@ -150,27 +154,37 @@ class Renderer:
 
 
 def _arguments(inner: str) -> templates.Arguments:
-    if inner.count("[") + inner.count("<") + inner.count("{") > 100:
+    n_nested = inner.count("[") + inner.count("<") + inner.count("{")
+    if n_nested > 100:
         raise ValueError("so much markup could keep the parser backtracking")
-    nodes = mwparserfromhell.parse(f"{{{{t|{inner.partition('|')[2]}}}}}", skip_style_tags=True).nodes
-    if not isinstance(nodes[0], mwparserfromhell.nodes.Template):
+    if not n_nested and "=" not in inner:  # nothing to parse
+        return {str(i): value.strip() for i, value in enumerate(inner.split("|")) if i}
+    (template, *_) = mwparserfromhell.parse(
+        f"{{{{t|{inner.partition('|')[2]}}}}}", skip_style_tags=True
+    ).nodes
+    if not isinstance(template, mwparserfromhell.nodes.Template):
         raise ValueError(inner)
-    pairs = ((str(param.name).strip(), str(param.value).strip()) for param in nodes[0].params)
-    return dict(pairs) if "|" in inner else {}
+    return {str(param.name).strip(): str(param.value).strip() for param in template.params}
+
+
+def _without(characters: str, text: str) -> str:
+    for character in characters:
+        text = text.replace(character, "")
+    return text
 
 
 def _character(entity: re.Match[str]) -> str:
-    return _RESERVED.sub("", html.unescape(entity[0]))
+    return _without(_RESERVED, html.unescape(entity[0]))
 
 
 def _replace_nested(
-    text: str, marks: re.Pattern[str], opener: str, replace: Callable[[int, int], str]
+    text: str, opener: re.Pattern[str], closer: re.Pattern[str], replace: Callable[[int, int], str]
 ) -> str:
     """Replace each outermost pair of marks. A mark without a partner stays, and spoils no other."""
     opened: list[int] = []
     spans: list[tuple[int, int]] = []
-    for mark in marks.finditer(text):
-        if mark[0].endswith(opener):
+    for mark in sorted([*opener.finditer(text), *closer.finditer(text)], key=re.Match.start):
+        if mark.re is opener:
             opened.append(mark.start())
         elif opened:
             start = opened.pop()

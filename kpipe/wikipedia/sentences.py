@@ -10,10 +10,10 @@ from urllib.parse import quote
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kpipe.corpus.drops import Drop, Drops
 from kpipe.corpus.texts import SCHEMA
 from kpipe.errors import InputError
 from kpipe.wikipedia.cleaning import clean_page
-from kpipe.corpus.drops import Drop, Drops
 from kpipe.wikipedia.dump import Dump, Page
 
 _BATCH_CHARACTERS = 2_000_000

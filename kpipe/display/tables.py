@@ -3,7 +3,7 @@
 import csv
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
@@ -25,6 +25,11 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in rows:
         table.add_row(*(Text(shown(value)) for value in row))
     Console(width=None if sys.stdout.isatty() else 100_000).print(table)
+
+
+def print_records(records: Sequence[Mapping[str, object]]) -> None:
+    columns = list(dict.fromkeys(column for record in records for column in record))
+    print_table(columns, [[record.get(column) for column in columns] for record in records])
 
 
 def shown(value: object) -> str:

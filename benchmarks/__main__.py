@@ -1,0 +1,38 @@
+"""Run the benchmarks, on a quiet machine, after `make run`."""
+
+from pathlib import Path
+
+import click
+
+from benchmarks import extraction, pipeline, scale
+from kpipe.display.tables import print_records
+
+PARTS = {
+    "extraction": extraction.tables,
+    "cleaning": pipeline.cleaning,
+    "flow": pipeline.flow,
+    "commands": pipeline.commands,
+    "memory": scale.memory,
+    "store": scale.large_store,
+}
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option(
+    "--data",
+    type=click.Path(exists=True, path_type=Path),
+    help="Holds inspec/test.jsonl and duc2001/test.jsonl.",
+)
+def main(parts: tuple[str, ...], data: Path | None) -> None:
+    if data is None:
+        click.echo("With no DATA folder, accuracy and the rate on abstracts are left out.")
+    for part in parts or PARTS:
+        click.echo(f"\n== {part} ==")
+        for table in PARTS[part](data):
+            click.echo()
+            print_records(table)
+
+
+if __name__ == "__main__":
+    main()

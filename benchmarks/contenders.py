@@ -1,0 +1,99 @@
+"""kpipe's models and their peers, each as a function from texts to ranked phrases."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import kpipe
+from kpipe.labelling.spec import DEFAULT_ENCODERS
+from kpipe.metrics.at_k import N_PREDICTIONS
+
+Extract = Callable[[list[str]], list[list[str]]]
+
+
+def of_kpipe(name: str) -> Extract:
+    model = kpipe.load(name)
+    return lambda texts: [
+        [found.text for found in phrases] for phrases in model.extract(texts, N_PREDICTIONS)
+    ]
+
+
+def keybert() -> Extract:
+    """Its defaults, given all the texts in one call, which is its fastest way."""
+    return _keybert(lambda texts: {})
+
+
+def keybert_noun_phrases() -> Extract:
+    """PatternRank's candidates, adjectives followed by nouns, from spaCy's tagger alone."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    from kpipe.text.syntax import load_pipeline
+
+    nlp = load_pipeline(None, False)
+
+    def options(texts: list[str]) -> dict[str, object]:
+        found = {}
+        for text, doc in zip(texts, nlp.pipe(texts), strict=True):
+            classes = "".join(
+                "N"
+                if t.tag_.startswith("N")
+                else "J"
+                if t.tag_.startswith("J")
+                else "-"
+                if t.tag_ == "HYPH"
+                else "."
+                for t in doc
+            )
+            found[text] = [
+                doc[slice(*run.span())].text.lower() for run in re.finditer(r"(J-?)*N(-?N)*", classes)
+            ]
+        return {"vectorizer": CountVectorizer(analyzer=found.__getitem__)}
+
+    return _keybert(options)
+
+
+def _keybert(options: Callable[[list[str]], dict[str, object]]) -> Extract:
+    from keybert import KeyBERT
+
+    model = KeyBERT(DEFAULT_ENCODERS["salience"])
+    return lambda texts: [
+        [phrase for phrase, _ in found]
+        for found in model.extract_keywords(texts, top_n=N_PREDICTIONS, **options(texts))
+    ]
+
+
+def yake() -> Extract:
+    from yake import KeywordExtractor
+
+    model = KeywordExtractor()
+    return lambda texts: [[phrase for phrase, _ in model.extract_keywords(text)] for text in texts]
+
+
+def plain_bert() -> Extract:
+    """The encoder alone, in fp32, in batches of 32 sorted by length. It gives no phrases."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    name = DEFAULT_ENCODERS["cosine"]
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+
+    @torch.inference_mode()
+    def encode(texts: list[str]) -> list[list[str]]:
+        ordered = sorted(tokenizer(texts, truncation=True)["input_ids"], key=len)
+        for start in range(0, len(ordered), 32):
+            model(**tokenizer.pad({"input_ids": ordered[start : start + 32]}, return_tensors="pt"))
+        return []
+
+    return encode
+
+
+CONTENDERS: dict[str, Callable[[], Extract]] = {
+    "salience": partial(of_kpipe, "salience"),
+    "KeyBERT": keybert,
+    "KeyBERT, noun phrases": keybert_noun_phrases,
+    "tagger": partial(of_kpipe, "sample"),
+    "YAKE": yake,
+    "noun-phrases": partial(of_kpipe, "noun-phrases"),
+    "cosine": partial(of_kpipe, "cosine"),
+    "plain BERT-base": plain_bert,
+}

@@ -1,0 +1,77 @@
+"""What the benchmarks share."""
+
+import multiprocessing
+import random
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+from xml.sax.saxutils import escape
+
+from kpipe.corpus.drops import Drops
+from kpipe.downloads import WIKIPEDIA_SAMPLE
+from kpipe.wikipedia.cleaning import clean_wikitext
+from kpipe.wikipedia.dump import Dump
+
+R = TypeVar("R")
+
+
+def timed(work: Callable[[], R], at_least: float = 0) -> tuple[float, R]:
+    """The median time of as many runs as fill `at_least` seconds, and the result."""
+    times: list[float] = []
+    while not times or sum(times) < at_least:
+        started = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - started)
+    return sorted(times)[len(times) // 2], result
+
+
+def in_own_process(work: Callable[..., R], *arguments: object) -> R:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
+
+
+def peak_megabytes() -> int:
+    if sys.platform == "linux":  # where getrusage counts the memory of the parent too
+        return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) // 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 2**20
+
+
+def command(*arguments: object, stdin: str = "") -> None:
+    subprocess.run(
+        [sys.executable, "-m", *map(str, arguments)], input=stdin, text=True, check=True, capture_output=True
+    )
+
+
+def sample_sentences(n: int) -> list[str]:
+    pages = Dump(WIKIPEDIA_SAMPLE.fetch(), Drops())
+    return random.Random(0).sample(
+        [sentence for page in pages for sentence in clean_wikitext(page.wikitext)], n
+    )
+
+
+def write_dump(path: Path, megabytes: float) -> Path:
+    """The sample's real pages, over and over under new ids, with each copy's sentences made distinct."""
+    pages = list(Dump(WIKIPEDIA_SAMPLE.fetch(), Drops()))
+
+    def copies() -> Iterator[str]:
+        for number in range(sys.maxsize):
+            page, copy = pages[number % len(pages)], number // len(pages)
+            text = escape(page.wikitext.replace(" the ", f" the {copy} ") if copy else page.wikitext)
+            head = f"<page>\n<title>{escape(page.title)}</title>\n<ns>0</ns>\n<id>{number + 1}</id>\n"
+            yield f'{head}<revision>\n<id>1</id>\n<text xml:space="preserve">{text}</text>\n</revision>\n</page>\n'
+
+    with path.open("w", encoding="utf-8") as file:
+        file.write(
+            '<mediawiki xml:lang="en">\n<siteinfo>\n<base>https://en.wikipedia.org/wiki/A</base>\n</siteinfo>\n'
+        )
+        for page in copies():
+            file.write(page)
+            if file.tell() > megabytes * 1e6:
+                break
+        file.write("</mediawiki>\n")
+    return path

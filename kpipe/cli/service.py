@@ -1,0 +1,124 @@
+"""`kpipe up`: a server, the deployments and a worker, for as long as the command runs."""
+
+import os
+import signal
+import subprocess
+import sys
+from importlib.resources import files
+from typing import Any
+
+import click
+import yaml
+from prefect import get_client
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas import actions, filters, schedules
+from prefect.exceptions import ObjectNotFound
+from prefect.states import Crashed
+from prefect.workers.process import ProcessWorker
+
+from kpipe import settings
+from kpipe.cli.server import prefect_api
+from kpipe.flows import load_flow
+from kpipe.storage import runs
+from kpipe.storage.store import Store
+
+
+def serve(port: int) -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    store = Store.open()
+    try:
+        with prefect_api(port) as url:
+            with get_client(sync_client=True) as client:
+                deployments = yaml.safe_load(
+                    files("kpipe.flows").joinpath("prefect.yaml").read_text("utf-8")
+                )["deployments"]
+                pool = deployments[0]["work_pool"]["name"]
+                _make_pool(client, pool)
+                for deployment in deployments:
+                    _register(client, deployment)
+                n_crashed = _mark_crashed(client, store)
+            _work(url, pool, store, n_crashed)
+    except KeyboardInterrupt:
+        click.echo("Stopped.")
+
+
+def _work(url: str, pool: str, store: Store, n_crashed: int) -> None:
+    start = ["prefect", "worker", "start", "--pool", pool, "--type", "process", "--limit", "2"]
+    # A deployed run starts in an empty folder, where a relative setting would mean something else.
+    variables = {
+        "PREFECT_API_URL": url,
+        "KPIPE_STORE": str(store.root),
+        "KPIPE_CACHE": str(settings.cache_folder()),
+    }
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "kpipe.cli.tether", sys.executable, "-P", "-m", *start],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        env={"PREFECT_WORKER_QUERY_SECONDS": "2", **os.environ, **variables},
+        start_new_session=True,
+    ) as worker:
+        crashed = f"Marked {n_crashed} dead runs as Crashed. Resume one with: prefect flow-run retry ID\n"
+        click.echo(
+            f"kpipe is up, with the store {store.root}\nUI: {url.removesuffix('/api')}\n{crashed if n_crashed else ''}"
+            f"\nIn another terminal:\n  export PREFECT_API_URL={url}\n"
+            "  prefect deployment run label-wikipedia/default --watch\n"
+            "  prefect deployment schedule resume label-wikipedia/monthly --all\n\nCtrl-C stops it."
+        )
+        try:
+            status = worker.wait()
+        except KeyboardInterrupt:
+            worker.communicate()  # closes its standard input, and waits until all its processes are gone
+            raise
+    raise ChildProcessError(f"Prefect's worker stopped, with status {status}.")
+
+
+def _make_pool(client: SyncPrefectClient, name: str) -> None:
+    try:
+        client.read_work_pool(name)
+    except ObjectNotFound:
+        template = ProcessWorker.get_default_base_job_template()
+        client.create_work_pool(actions.WorkPoolCreate(name=name, type="process", base_job_template=template))
+
+
+def _register(client: SyncPrefectClient, deployment: dict[str, Any]) -> None:
+    """A deployment that is there already keeps the schedules and parameters that its user gave it."""
+    flow = load_flow(deployment["entrypoint"].rpartition(".")[2])
+    from_code: dict[str, Any] = {
+        "entrypoint": deployment["entrypoint"],
+        "description": deployment.get("description", flow.description),
+        "parameter_openapi_schema": flow.parameters.model_dump_for_openapi(),
+    }
+    try:
+        existing = client.read_deployment_by_name(f"{flow.name}/{deployment['name']}")
+    except ObjectNotFound:
+        client.create_deployment(
+            client.create_flow(flow),
+            deployment["name"],
+            parameters=deployment.get("parameters"),
+            work_pool_name=deployment["work_pool"]["name"],
+            pull_steps=[],
+            enforce_parameter_schema=deployment["enforce_parameter_schema"],
+            schedules=[
+                actions.DeploymentScheduleCreate(
+                    schedule=schedules.CronSchedule(cron=entry["cron"], timezone=entry["timezone"]),
+                    active=entry["active"],
+                    slug=entry["slug"],
+                )
+                for entry in deployment.get("schedules", [])
+            ],
+            **from_code,
+        )
+    else:
+        client.update_deployment(existing.id, actions.DeploymentUpdate(**from_code))
+
+
+def _mark_crashed(client: SyncPrefectClient, store: Store) -> int:
+    """Prefect cannot know that a process is gone, and will not retry a run that it thinks is running."""
+    runs.mark_crashed(store)
+    ended = {run["run_id"] for run in runs.all_runs(store) if run["state"] not in ("running", "completed")}
+    running = filters.FlowRunFilter.model_validate({"state": {"type": {"any_": ["RUNNING", "CANCELLING"]}}})
+    dead = [run for run in client.read_flow_runs(flow_run_filter=running) if str(run.id) in ended]
+    for run in dead:
+        client.set_flow_run_state(run.id, Crashed(message="Its process died."), force=True)
+    return len(dead)

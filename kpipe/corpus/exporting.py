@@ -1,0 +1,120 @@
+"""Writing a build's sentences for other tools, split by document into train, validation and test."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kpipe.display.tables import print_csv
+
+Row = dict[str, Any]
+
+_SPLITS = ("test", "validation", *["train"] * 8)
+_SOURCE_COLUMNS = ["doc_id", "title", "url", "revision_id"]
+_COLUMNS = [*_SOURCE_COLUMNS, "sentence_id", "text", "words", "tags", "labels", "weights"]
+_KEYPHRASES = pa.list_(
+    pa.struct(
+        {"phrase": pa.string(), "start_char": pa.int32(), "end_char": pa.int32(), "score": pa.float64()}
+    )
+)
+
+
+def export(sentence_files: list[Path], form: str, folder: Path) -> dict[str, int]:
+    """Write `folder/data`, and return the number of sentences in each split."""
+    (folder / "data").mkdir(parents=True)
+    counts: Counter[str] = Counter()
+    for number, file in enumerate(sentence_files):
+        table = pq.ParquetFile(file).read()
+        splits = [_SPLITS[crc32(doc_id.encode()) % len(_SPLITS)] for doc_id in table["doc_id"].to_pylist()]
+        for split in sorted(set(splits)):
+            part = table.filter(pa.array([each == split for each in splits]))
+            WRITERS[form](part, folder / "data" / split, number)
+            counts[split] += len(part)
+    return dict(counts)
+
+
+def write_sources(sentence_files: list[Path], path: Path) -> None:
+    """The address and revision of each page: the credit that CC BY-SA asks for."""
+    with path.open("w", encoding="utf-8", newline="") as file, redirect_stdout(file):
+        tables = (pq.ParquetFile(each).read(_SOURCE_COLUMNS) for each in sentence_files)
+        pages = (
+            page
+            for table in tables
+            for page in table.group_by(_SOURCE_COLUMNS, use_threads=False).aggregate([]).to_pylist()
+        )
+        print_csv(_SOURCE_COLUMNS, (list(page.values()) for page in pages))
+
+
+def _keyphrases(table: pa.Table) -> list[list[Row]]:
+    return [
+        [{"phrase": text[mention["start_char"] : mention["end_char"]], **mention} for mention in mentions]
+        for text, mentions in zip(table["text"].to_pylist(), table["mentions"].to_pylist(), strict=True)
+    ]
+
+
+def _rows(table: pa.Table) -> Iterator[tuple[Row, list[int], list[Row]]]:
+    """Each sentence with where its words start, and its keyphrases."""
+    for row, keyphrases in zip(table.select(_COLUMNS).to_pylist(), _keyphrases(table), strict=True):
+        starts, position = [], 0
+        for word in row["words"]:
+            starts.append(position := row["text"].index(word, position))
+            position += len(word)
+        yield row, starts, keyphrases
+
+
+def _parquet(table: pa.Table, stem: Path, number: int) -> None:
+    listed = table.select(_COLUMNS).append_column("keyphrases", pa.array(_keyphrases(table), _KEYPHRASES))
+    pq.write_table(listed, f"{stem}-{number:05}.parquet", compression="zstd")
+
+
+def _conll(table: pa.Table, stem: Path, _: int) -> None:
+    """Word, part of speech and BIO tag, with a blank line after each sentence."""
+    with stem.with_suffix(".conll").open("a", encoding="utf-8") as file:
+        for row, starts, keyphrases in _rows(table):
+            opening = {keyphrase["start_char"] for keyphrase in keyphrases}
+            for word, tag, label, start in zip(row["words"], row["tags"], row["labels"], starts, strict=True):
+                file.write(
+                    f"{word}\t{tag or '_'}\t{'B-KEY' if start in opening else 'I-KEY' if label else 'O'}\n"
+                )
+            file.write("\n")
+
+
+def _docbin(table: pa.Table, stem: Path, number: int) -> None:
+    """A Doc for each sentence, with its keyphrases in `spans["keyphrases"]`."""
+    from spacy.tokens import Doc, DocBin
+    from spacy.util import get_words_and_spaces
+    from spacy.vocab import Vocab
+
+    vocabulary, docs = Vocab(), DocBin(["ORTH"], store_user_data=True)
+    for row, _, keyphrases in _rows(table):
+        doc = Doc(vocabulary, *get_words_and_spaces(row["words"], row["text"]))
+        spans = (doc.char_span(found["start_char"], found["end_char"], "KEYPHRASE") for found in keyphrases)
+        doc.spans["keyphrases"] = [span for span in spans if span]
+        doc.user_data = {key: row[key] for key in ("doc_id", "sentence_id")}
+        docs.add(doc)
+    stem.mkdir(exist_ok=True)
+    docs.to_disk(stem / f"{number:05}.spacy")
+
+
+def _paper(table: pa.Table, stem: Path, _: int) -> None:
+    """Sharma and Li's released format: the sentence, a tab, and its keywords, best first, with commas."""
+    with stem.with_suffix(".txt").open("a", encoding="utf-8") as file:
+        for text, keyphrases in zip(table["text"].to_pylist(), _keyphrases(table), strict=True):
+            ranked = sorted(keyphrases, key=lambda keyphrase: -keyphrase["score"])
+            listed = dict.fromkeys(
+                " ".join(found["phrase"].lower().replace(",", "").split()) for found in ranked
+            )
+            file.write(f"{' '.join(text.split())}\t{','.join(listed)}\n")
+
+
+WRITERS: dict[str, Callable[[pa.Table, Path, int], None]] = {
+    "parquet": _parquet,
+    "conll": _conll,
+    "docbin": _docbin,
+    "paper": _paper,
+}

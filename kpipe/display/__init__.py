@@ -1,0 +1,1 @@
+"""Showing results: highlighted text, notebooks, reports and dataset cards."""

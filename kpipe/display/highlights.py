@@ -1,0 +1,30 @@
+"""Cutting a text into plain and highlighted runs."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kpipe.extractor import Keyphrase
+
+
+class Run(NamedTuple):
+    text: str
+    label: str | None = None  # None for plain text; else the mention's type, or ""
+
+
+def runs(text: str, mentions: Iterable[tuple[int, int, str | None]]) -> list[Run]:
+    """Of mentions that overlap, the one that starts first and runs longest is shown."""
+    found, position = [], 0
+    for start, end, label in sorted(mentions, key=lambda mention: (mention[0], -mention[1])):
+        if start >= position:
+            found += [Run(text[position:start]), Run(text[start:end], label or "")]
+            position = end
+    return [*found, Run(text[position:])]
+
+
+def keyphrase_runs(text: str, keyphrases: Iterable[Keyphrase], limit: int | None = None) -> list[Run]:
+    """With a `limit`, only so many characters of the text."""
+    shown = text[:limit]
+    mentions = (
+        mention for keyphrase in keyphrases for mention in keyphrase.mentions if mention.end <= len(shown)
+    )
+    return runs(shown + " …" * (len(shown) < len(text)), mentions)

@@ -1,0 +1,34 @@
+"""Rendering the templates. In HTML ones, every value is escaped."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from kpipe.display.highlights import keyphrase_runs, runs
+
+
+def render(template: str, **values: Any) -> Iterator[str]:
+    """In pieces, so that a long page is never whole in memory."""
+    return _environment().get_template(template).generate(values)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"runs": runs, "keyphrase_runs": keyphrase_runs}
+    environment.filters["figure"] = _figure
+    return environment
+
+
+def _figure(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value.is_integer() and value > 1 else f"{value:.3f}"
+    return f"{value:,}" if isinstance(value, int) else "" if value is None else value

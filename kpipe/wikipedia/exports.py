@@ -1,0 +1,52 @@
+"""Wikimedia's monthly content exports."""
+
+import re
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from kpipe import settings
+from kpipe.errors import InputError
+from kpipe.fetching import check, connect, download
+
+_MONTHS_BACK = 24
+_MONTHS_CACHED = 2  # the one before may still be in use by another build
+_CHECKSUM_LINE = re.compile(r"^([0-9a-f]{64}) [ *](?:\./)?([\w.-]+\.bz2)\s*$", re.MULTILINE)
+
+
+class Part(NamedTuple):
+    wiki: str
+    month: str
+    name: str
+    sha256: str
+
+    def fetch(self) -> Path:
+        months = settings.cache_folder() / "dumps" / self.wiki
+        path = download(
+            f"{_folder_url(self.wiki, self.month)}/{self.name}", months / self.month, sha256=self.sha256
+        )
+        for old in sorted(months.glob("????-??-01"))[:-_MONTHS_CACHED]:
+            if old.name < self.month:
+                shutil.rmtree(old, ignore_errors=True)
+        return path
+
+
+def newest_export(wiki: str) -> list[Part]:
+    """The parts of the latest complete month, in page order. A month is complete once it has checksums."""
+    today = datetime.now(UTC)
+    with connect(settings.dumps_url()) as client:
+        for back in range(_MONTHS_BACK):
+            year, index = divmod(12 * today.year + today.month - 1 - back, 12)
+            month = f"{year}-{index + 1:02}-01"
+            response = client.get(f"{_folder_url(wiki, month)}/SHA256SUMS")
+            if response.status_code != 404 and (listed := _CHECKSUM_LINE.findall(check(response).text)):
+                parts = [Part(wiki, month, name, sha256) for sha256, name in listed]
+                return sorted(parts, key=lambda part: list(map(int, re.findall(r"\d+", part.name))))
+    raise InputError(
+        f"{wiki!r} is no file, and {settings.dumps_url()} has no complete export of such a wiki."
+    )
+
+
+def _folder_url(wiki: str, month: str) -> str:
+    return f"{settings.dumps_url()}/other/mediawiki_content_current/{wiki}/{month}/xml/bzip2"

@@ -1,0 +1,146 @@
+import json
+import shutil
+
+import pytest
+
+import kpipe
+from kpipe.corpus import texts
+from kpipe.errors import InputError
+from kpipe.storage.store import Store
+from kpipe.tasks import labelling, wikipedia
+from tests import samples
+
+
+def n_labelled(sql):
+    return sql("SELECT sum((counts ->> 'texts')::INT) FROM artifacts WHERE kind = 'labels'")[0][0]
+
+
+def test_the_views_agree_with_each_other_and_with_the_text(full_store, sql):
+    assert sql(
+        "SELECT count(*), count(DISTINCT sentence_id), count(DISTINCT doc_id) FROM sentences WHERE corpus = 'wiki'"
+    ) == [(300, 300, 60)]
+    rows = sql(
+        """SELECT text, words, labels, list((phrase, start_char, end_char) ORDER BY start_char)
+        FROM sentences JOIN keyphrases USING (corpus, doc_id, sentence_id) GROUP BY ALL"""
+    )
+    assert len(rows) > 300
+    for text, words, labels, mentions in rows:
+        assert all(text[start:end] == phrase for phrase, start, end in mentions)
+        assert [word for word, label in zip(words, labels, strict=True) if label] == " ".join(
+            m[0] for m in mentions
+        ).split()
+    assert sql("SELECT sum(mention_count) FROM document_keyphrases") == sql("SELECT count(*) FROM keyphrases")
+
+
+def test_a_labelled_document_has_what_extract_gives(full_store, sql, encoder):
+    documents = list(map(json.loads, full_store.dataset.read_text().splitlines()))
+    for document, found in zip(
+        documents, kpipe.load(encoder=encoder).extract([d["text"] for d in documents], None), strict=True
+    ):
+        rows = sql(
+            f"SELECT phrase, score, mention_count FROM document_keyphrases WHERE corpus = 'docs' AND doc_id = '{document['id']}' ORDER BY rank"
+        )
+        assert rows == [(k.text, pytest.approx(k.score, rel=1e-4), len(k.mentions)) for k in found]
+
+
+def test_documents_keep_their_repeats_and_blank_ones_are_counted(run, encoder, sql, tmp_path):
+    (path := tmp_path / "mine.csv").write_text(
+        "id;text\n007;Copper bends. Copper bends.\n008; \n009;Copper bends. Copper bends.\n"
+    )
+    run("label-documents", source=path, encoder=encoder)
+    assert sql("SELECT corpus, doc_id, doc_offset FROM sentences ORDER BY sentence_id") == [
+        ("mine", i, at) for i in ("007", "009") for at in (0, 14)
+    ]
+    assert sql("SELECT reason, detail, count FROM drops") == [("no_text", "008", 1)]
+    path.write_text("id,text\n1,Copper\n1,Glass\n")
+    with pytest.raises(InputError, match="several documents with the id '1'"):
+        run("label-documents", source=path, encoder=encoder)
+
+
+def test_a_rebuild_labels_only_what_changed_and_replaces_the_old_build(
+    run, encoder, sql, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(texts, "_PART_BYTES", 2000)
+    dump = samples.write_dump(tmp_path / "wiki.xml", n_pages=40)
+    first = run("label-wikipedia", source=dump, encoder=encoder).artifact_id
+    with monkeypatch.context() as no_model:
+        no_model.setattr(labelling, "load_labeller", None)
+        assert run("label-wikipedia", source=dump, encoder=encoder).artifact_id == first
+    second = run(
+        "label-wikipedia", source=samples.write_dump(dump, n_pages=40, changed={3, 30}), encoder=encoder
+    )
+    assert n_labelled(sql) == 200 + 10
+    assert sql("SELECT DISTINCT build_id FROM sentences") == [(second.artifact_id,)]
+    assert sql(f"SELECT count(*) FROM all_sentences WHERE build_id = '{first}'") == [(200,)]
+    origins = "sentences JOIN lineage ON artifact_id = labelled_in GROUP BY input_id ORDER BY 1"
+    assert sql(f"SELECT count(*) FROM {origins}") == [(10,), (190,)]
+
+
+def test_another_labeller_reuses_no_label(run, encoder, sql, tmp_path):
+    dump = samples.write_dump(tmp_path / "wiki.xml", n_pages=4)
+    for options in ({}, {"heads": "1.1"}, {"labeller": "cosine"}):
+        run("label-wikipedia", source=dump, encoder=encoder, **options)
+    assert n_labelled(sql) == 60
+
+
+def test_too_small_a_share_of_pages_is_widened(run, encoder, sql, tmp_path, monkeypatch):
+    monkeypatch.setattr(wikipedia, "page_share", lambda *_: 1 / 64)
+    run("label-wikipedia", source=samples.write_dump(tmp_path / "w.xml"), max_sentences=100, encoder=encoder)
+    assert sql("SELECT count(*) FROM sentences") == [(100,)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (samples.dump([samples.page(1, "#REDIRECT [[A]]")]), "yields no sentence.*1 pages: redirect"),
+        (samples.dump([samples.page(1, samples.prose(1))])[:-20], "cut short"),
+    ],
+    ids=["empty", "cut"],
+)
+def test_a_failed_build_shows_only_in_runs(run, encoder, sql, tmp_path, content, cause):
+    run(
+        "label-wikipedia", source=(dump := samples.write_dump(tmp_path / "w.xml", n_pages=2)), encoder=encoder
+    )
+    dump.write_bytes(content)
+    with pytest.raises(InputError, match=cause):
+        run("label-wikipedia", source=dump, encoder=encoder)
+    assert sql("SELECT count(*) FROM sentences") == [(10,)]
+    assert sql(f"SELECT state FROM runs WHERE regexp_matches(error, '{cause}')") == [("failed",)]
+
+
+def test_verify_use_and_gc_look_after_a_store(run, encoder, sql, cli, tmp_path, monkeypatch):
+    monkeypatch.setitem(labelling._SHARD_CHARACTERS, "salience", 3000)
+    dump = tmp_path / "w.xml"
+    old, new = (
+        run("label-wikipedia", source=samples.write_dump(dump, n), encoder=encoder).artifact_id
+        for n in (20, 30)
+    )
+    rows = sql("SELECT sentence_id, text, labels FROM sentences ORDER BY 1")
+
+    (lost,) = next(Store.open().artifacts("labels")).files()
+    lost.unlink()
+    assert (verified := cli("verify")).status == 1
+    assert f"{lost} is missing" in verified.out
+    run("label-wikipedia", source=dump, encoder=encoder)
+    assert sql("SELECT sentence_id, text, labels FROM sentences ORDER BY 1") == rows
+    assert sql(
+        "SELECT count(*) FROM artifacts WHERE kind = 'labels' AND run_id = (SELECT arg_max(run_id, started_at) FROM runs)"
+    ) == [(1,)]
+
+    (current,) = sql("SELECT build_id FROM builds WHERE is_current")[0]
+    assert cli("use", "w", old[:8]).status == 0
+    assert sql("SELECT count(*) FROM sentences") == [(100,)]
+    assert cli("use", "w", current).status == 0
+    assert cli("gc", stdin="n\n").status == 1
+    assert {old, new} <= {build for (build,) in sql("SELECT build_id FROM builds")}
+    assert cli("gc", stdin="y\n").status == 0
+    assert sql("SELECT build_id FROM builds") == [(current,)]
+    assert cli("verify").status == 0
+    assert "Unknown" in cli("use", "w", old).err
+
+
+def test_a_copied_store_reads_its_own_files(run, encoder, store, tmp_path):
+    run("label-wikipedia", source=samples.write_dump(tmp_path / "w.xml", 2), encoder=encoder)
+    shutil.copytree(store, tmp_path / "key=copy")
+    shutil.rmtree(store)
+    assert kpipe.connect(tmp_path / "key=copy").sql("SELECT count(*) FROM sentences").fetchall() == [(10,)]

@@ -1,0 +1,158 @@
+import json
+import multiprocessing
+import os
+import signal
+import tarfile
+from pathlib import Path
+
+import duckdb
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kpipe
+from kpipe.errors import InputError
+from kpipe.storage import garbage, runs
+from kpipe.storage.names import Names
+from kpipe.storage.store import Recipe, Store
+
+VIEWS = [
+    "sentences",
+    "keyphrases",
+    "document_keyphrases",
+    "builds",
+    "runs",
+    "artifacts",
+    "lineage",
+    "models",
+    "metrics",
+    "drops",
+    "accepted_phrases",
+]
+
+
+def produce(store, value, inputs=(), version=1, made=None, run_id=None, **notes):
+    def make(draft):
+        (draft.folder / "value").write_text(str(value))
+        (made if made is not None else []).append(value)
+
+    recipe = Recipe(
+        kind="thing",
+        version=version,
+        parameters={"value": value},
+        notes=notes,
+        inputs=[("from", a) for a in inputs],
+    )
+    return store.produce(recipe, make, run_id)
+
+
+def test_an_empty_store_has_every_view(sql):
+    assert [sql(f"SELECT count(*) FROM {view}") for view in VIEWS] == [[(0,)]] * len(VIEWS)
+
+
+def test_the_key_follows_parameters_inputs_and_version_but_not_notes():
+    store, made = Store.open(), []
+    first = produce(store, 1, made=made)
+    assert produce(store, 1, made=made, note="other") == first
+    assert len({first, produce(store, 2), produce(store, 1, [first]), produce(store, 1, version=2)}) == 4
+    assert made == [1]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        Path.unlink,
+        lambda path: path.write_text("7"),
+        lambda path: path.with_name("manifest.json").write_text("{"),
+    ],
+)
+def test_a_damaged_artefact_is_made_again(damage):
+    (file,) = produce(store := Store.open(), 1).files()
+    damage(file)
+    assert produce(store, 1).files()[0].read_text() == "1"
+
+
+def test_silent_decay_is_found_by_verify_and_then_rebuilt():
+    artifact = produce(store := Store.open(), 1)
+    artifact.files()[0].write_text("7")
+    os.utime(artifact.files()[0], (0, 0))
+    assert artifact.is_whole()
+    assert "is altered" in artifact.verify()[0]
+    assert produce(store, 1).files()[0].read_text() == "1"
+
+
+def die_while_writing(root):
+    def make(draft):
+        (draft.folder / "value").write_text("half")
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    with runs.recorded_run(Store(root), "doomed", "flow", {}):
+        Store(root).produce(
+            Recipe(kind="thing", version=1, parameters={"value": 1}, notes={}, inputs=[]), make
+        )
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_killed_writer_shows_nothing_and_holds_no_lock(sql):
+    store = Store.open()
+    writer = multiprocessing.get_context("fork").Process(target=die_while_writing, args=[store.root])
+    writer.start()
+    writer.join()
+    assert sql("SELECT count(*) FROM artifacts") == [(0,)]
+    assert produce(store, 1).files()[0].read_text() == "1"
+    runs.mark_crashed(store)
+    assert sql("SELECT state FROM runs") == [("crashed",)]
+
+
+@given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(0, 3), st.booleans()), max_size=6))
+def test_gc_frees_exactly_what_no_name_needs(tmp_path_factory, steps):
+    store, current = Store(tmp_path_factory.mktemp("gc")), {}
+    for name, value, collect in steps:
+        base = produce(store, value % 2)
+        Names(store, "model").point(name, top := produce(store, value, [base]))
+        current[name] = {base, top}
+        if collect:
+            garbage.free(store, garbage.find(store, keep=1, unfinished=False), keep=1, unfinished=False)
+            assert set(store.artifacts()) == set().union(*current.values())
+    assert all(artifact.is_whole() for needed in current.values() for artifact in needed)
+
+
+def test_gc_spares_what_a_run_uses_even_if_it_was_listed_and_what_a_failed_run_left():
+    store = Store.open()
+    orphan = produce(store, 1)
+    listed = garbage.find(store, keep=1, unfinished=True)
+
+    def failing_run():
+        with runs.recorded_run(store, "live", "flow", {}):
+            produce(store, 1, run_id="live")
+            assert garbage.free(store, listed, keep=1, unfinished=True) == []
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        failing_run()
+    assert garbage.find(store, keep=1, unfinished=False) == []
+    assert garbage.find(store, keep=1, unfinished=True) == listed == [orphan.folder]
+
+
+def test_a_newer_format_is_refused(store):
+    Store.open()
+    (store / "store.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(InputError, match=r"format 99.*upgrade kpipe"):
+        kpipe.connect()
+
+
+def test_a_store_of_format_1_opens_whole_wherever_it_is_put(store, sql, cli):
+    """The archive must never change: it stands for what users have stored."""
+    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "store-format-1.tar.xz") as archive:
+        archive.extractall(store, filter="data")
+    assert all(sql(f"SELECT count(*) FROM {view}")[0][0] for view in VIEWS)
+    assert sql("SELECT corpus, count(*) FROM sentences GROUP BY 1 ORDER BY 1") == [
+        ("docs", 60),
+        ("wiki", 300),
+    ]
+    assert cli("verify").status == 0
+    text = "In 1950 we treated copper wire by laser cutting for crack detection."
+    for name in ("wiki", "paper", "best"):
+        assert "copper wire" in [keyphrase.text for keyphrase in kpipe.load(name).extract([text])[0]]
+    with duckdb.connect(cli("catalog").out.strip(), read_only=True) as catalog:
+        assert catalog.sql("SELECT count(*) FROM sentences").fetchall() == [(360,)]

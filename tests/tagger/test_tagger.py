@@ -1,0 +1,74 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+import torch
+
+import kpipe
+from kpipe.encoding.checkpoints import Checkpoint
+from kpipe.encoding.encoder import piece_vectors
+from kpipe.storage.lookup import find_model
+from kpipe.tagger.corpus import Corpus
+from kpipe.tagger.features import Features
+from kpipe.tagger.model import Tagger
+from kpipe.tagger.network import Sizes, TaggerNetwork
+from kpipe.text.words import Words
+from tests import samples
+
+
+def test_numpy_gives_what_torch_gives(encoder):
+    tokenizer, vectors = piece_vectors(Checkpoint.find(encoder))
+    network = TaggerNetwork(vectors, Sizes()).eval()
+    for weight in network.parameters():
+        torch.nn.init.normal_(weight, std=0.1)
+    texts = ["Unheard-of words like xylophones.", *(samples.prose(seed, 1 + seed % 3) for seed in range(6))]
+    expected = []
+    for text in texts:
+        features = Features.of(Words.split([text]).spellings, tokenizer)
+        arrays = features.pieces.ids, features.pieces.bounds, features.shapes[None], features.endings[None]
+        expected.append(network(*map(torch.from_numpy, arrays))[0].detach())
+    tagger = Tagger({name: value.numpy() for name, value in network.state_dict().items()}, tokenizer)
+    np.testing.assert_allclose(tagger.outputs(Words.split(texts)), torch.cat(expected), atol=1e-4)
+
+
+def test_no_page_is_in_two_splits(full_store):
+    (file,) = find_model("wiki").inputs[0].files("sentences-*")
+    corpus = Corpus.read(pq.ParquetFile(file).iter_batches(50))
+    page_of_word = np.repeat(corpus.page_hashes, np.diff(corpus.bounds))
+    parts = corpus.split(seed=0)
+    assert [len(set(page_of_word[part])) for part in parts] == [48, 6, 6]
+    assert sorted(np.concatenate(parts)) == list(range(len(page_of_word)))
+
+
+def test_it_learns_the_labels_and_reports_the_papers_table(full_store, sql):
+    scores = dict(
+        sql("SELECT metric, value FROM metrics WHERE model = 'wiki' AND dataset = 'held-out pages'")
+    )
+    assert min(scores["keyword_f1"], scores["non_keyword_f1"]) > 0.95
+    assert 0 < scores["keyword_share"] < scores["all_nouns_and_adjectives_keyword_f1"]
+
+
+def test_its_folder_runs_anywhere_without_torch_or_spacy(full_store, tmp_path):
+    shutil.copytree(find_model("wiki").folder, tmp_path / "shared")
+    program = (
+        "import sys, kpipe; print(kpipe.load('shared').extract(['We treated copper wire.'])[0][0].text);"
+        "print({'torch', 'spacy', 'transformers', 'prefect'} & set(sys.modules))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+        == "copper wire\nset()\n"
+    )
+
+
+def test_a_damaged_or_newer_folder_is_refused(full_store, tmp_path):
+    folder = shutil.copytree(find_model("wiki").folder, tmp_path / "model")
+    (folder / "model.safetensors").write_bytes(b"cut")
+    with pytest.raises(kpipe.InputError, match="damaged"):
+        kpipe.load(folder)
+    (folder / "config.json").write_text(json.dumps({"kpipe_model": "tagger", "format": 99}))
+    with pytest.raises(kpipe.InputError, match="upgrade kpipe"):
+        kpipe.load(folder)

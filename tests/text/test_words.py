@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+import regex
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kpipe.text.candidates import MAX_RUN_WORDS, join_runs, noun_phrases
+from kpipe.text.stems import stem_phrases
+from kpipe.text.syntax import analyse
+from kpipe.text.windows import cut_windows, length_batches
+from kpipe.text.words import Words
+
+TEXTS = st.lists(
+    st.text(st.sampled_from("ab Z.-'s9\r\n\té\u0301😀\xa0") | st.characters(codec="utf-8")), max_size=5
+)
+
+
+@given(TEXTS)
+def test_words_are_slices_that_cover_all_but_white_space(texts):
+    words = Words.split(texts)
+    for i, text in enumerate(texts):
+        own = range(words.bounds[i], words.bounds[i + 1])
+        assert [text[words.starts[j] : words.ends[j]] for j in own] == [words.spellings[j] for j in own]
+        assert "".join(words.spellings[j] for j in own) == regex.sub(r"\s", "", text)
+
+
+def test_hyphens_numbers_and_abbreviations_stay_whole():
+    words = Words.split(["Dr. Gödel's U.S. check-in cost 1,250.50 in C++ (COVID-19)."])
+    assert (
+        " | ".join(words.spellings)
+        == "Dr. | Gödel | 's | U.S. | check-in | cost | 1,250.50 | in | C++ | ( | COVID-19 | ) | ."
+    )
+
+
+@given(TEXTS, st.integers(3, 12))
+def test_windows_cover_every_word_within_the_limit_and_one_text(texts, limit):
+    words = Words.split(texts)
+    costs = 1 + np.arange(len(words)) % 3
+    cuts = cut_windows(words, limit, costs)
+    assert set(words.bounds) <= set(cuts)
+    assert (np.diff(np.append(0, costs.cumsum())[cuts]) <= limit).all()
+
+
+def test_windows_end_with_a_sentence_where_they_can():
+    words = Words.split(["One two three four five. " * 10])
+    assert all(cut % 6 == 0 for cut in cut_windows(words, 20))
+
+
+@given(st.lists(st.integers(1, 50)), st.integers(50, 200))
+def test_batches_hold_everything_once_within_the_budget(lengths, budget):
+    batches = length_batches(lengths := np.array(lengths, int), budget)
+    assert sorted(i for batch in batches for i in batch) == list(range(len(lengths)))
+    assert all(len(batch) * lengths[batch].max() <= budget for batch in batches)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We study the distributed sensor network.", ["distributed sensor network"]),
+        ("The bank urged a hike in rates.", ["bank", "hike", "rates"]),
+        ("The proposed method is fast.", ["method"]),
+        ("Solar power\n\nWind farms grew.", ["Solar power", "Wind farms"]),
+        ("They built a solar\npower plant.", ["solar\npower plant"]),
+    ],
+)
+def test_noun_phrases(text, expected):
+    words = Words.split([text])
+    spans = noun_phrases(words, analyse(words).tags)
+    assert [text[words.starts[a] : words.ends[b - 1]] for a, b in zip(*spans, strict=True)] == expected
+
+
+def test_an_endless_run_is_cut_up_and_loses_no_word():
+    words = Words.split(["stone " * 100])
+    first, stop = join_runs(words, np.ones(100, bool))
+    assert (stop - first).max() == MAX_RUN_WORDS
+    assert (stop - first).sum() == 100
+
+
+def test_stems_join_inflections_and_hyphens():
+    assert len(set(stem_phrases(["Multi-agent systems", "multi agent system"]))) == 1

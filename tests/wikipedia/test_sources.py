@@ -1,0 +1,148 @@
+import bz2
+import hashlib
+import json
+from datetime import UTC, datetime, timedelta
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from kpipe import fetching
+from kpipe.errors import InputError
+from kpipe.tasks import labelling
+from kpipe.wikipedia import random_pages
+from kpipe.wikipedia.sources import dump_parts
+from tests.samples import dump, page, prose
+
+DATA = bytes(range(256)) * 400
+
+
+def files(contents, log, cut_first=False):
+    """A static server with ETags and ranges."""
+
+    def answer(request):
+        log.append(request)
+        if (body := contents.get(request.path)) is None:
+            return 404, {}, b""
+        headers = {"ETag": f'"{hashlib.md5(body).hexdigest()}"'}
+        if "Range" in request.headers and request.headers["If-Range"] == headers["ETag"]:
+            return 206, headers, body[int(request.headers["Range"][6:-1]) :]
+        if cut_first and len(log) == 1:
+            return 200, headers | {"Content-Length": len(body)}, body[:70_000]
+        return 200, headers, body
+
+    return answer
+
+
+@pytest.mark.parametrize("second", [DATA, DATA[::-1]], ids=["same", "changed"])
+def test_a_broken_download_resumes_unless_the_file_changed(serve, second):
+    contents, log = {"/d.xml": DATA}, []
+    with serve(files(contents, log, cut_first=True)) as url:
+        with pytest.raises(ConnectionError):
+            fetching.download(f"{url}/d.xml")
+        contents["/d.xml"] = second
+        assert fetching.download(f"{url}/d.xml").read_bytes() == second
+    assert log[1].headers["Range"] == "bytes=69999-"
+
+
+def test_a_wrong_checksum_is_refused_and_not_kept(serve):
+    with serve(files({"/d.xml": DATA}, [])) as url:
+        with pytest.raises(ConnectionError, match="checksum"):
+            fetching.download(f"{url}/d.xml", sha256="0" * 64)
+        assert fetching.download(f"{url}/d.xml", sha256=hashlib.sha256(DATA).hexdigest()).read_bytes() == DATA
+
+
+def test_a_url_is_looked_at_anew_by_each_build(serve, run, encoder, sql):
+    contents = {}
+    with serve(files(contents, [])) as url:
+        for n_pages in (2, 3):
+            contents["/d.xml"] = dump(page(i, prose(i)) for i in range(n_pages))
+            run("label-wikipedia", source=f"{url}/d.xml", encoder=encoder)
+            assert sql("SELECT corpus, documents FROM builds WHERE is_current") == [("d", n_pages)]
+        with pytest.raises(InputError, match="404"):
+            run("label-wikipedia", source=f"{url}/absent.xml", encoder=encoder)
+
+
+def export(days_ago, page_ids, complete=True):
+    month = f"{datetime.now(UTC).replace(day=15) - timedelta(days_ago):%Y-%m-01}"
+    folder = f"/other/mediawiki_content_current/testwiki/{month}/xml/bzip2"
+    parts = {f"testwiki-{month}-p{i}p{i}.xml.bz2": bz2.compress(dump([page(i, prose(i))])) for i in page_ids}
+    sums = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in parts.items())
+    return {
+        f"{folder}/{name}": data
+        for name, data in (parts | ({"SHA256SUMS": sums.encode()} if complete else {})).items()
+    }
+
+
+def test_a_wiki_is_its_newest_complete_export_and_a_resumed_build_keeps_it(
+    serve, run, encoder, sql, monkeypatch
+):
+    def pages():
+        run("label-wikipedia", source="testwiki", encoder=encoder)
+        return [doc for (doc,) in sql("SELECT doc_id FROM sentences WHERE position = 0 ORDER BY sentence_id")]
+
+    contents = export(90, [1]) | export(60, [10, 9]) | export(0, [3], complete=False)
+    with serve(files(contents, [])) as url:
+        monkeypatch.setenv("KPIPE_DUMPS_URL", url)
+        with monkeypatch.context() as broken:
+            broken.setattr(labelling, "load_labeller", lambda _: 1 / 0)
+            with pytest.raises(ZeroDivisionError):
+                pages()
+        contents |= export(0, [3])
+        assert pages() == ["9", "10"]
+        assert pages() == ["3"]
+        with pytest.raises(InputError, match="no complete export"):
+            run("label-wikipedia", source="absentwiki", encoder=encoder)
+
+
+def test_a_folder_or_glob_is_its_parts_without_the_index(tmp_path):
+    for name in ("a.xml-p1p9.bz2", "b.xml", "multistream-index.txt.bz2", "SHA256SUMS"):
+        (tmp_path / name).touch()
+    for source in (tmp_path, tmp_path / "*"):
+        assert [fetch().name for fetch in dump_parts(str(source), None, tmp_path)] == [
+            "a.xml-p1p9.bz2",
+            "b.xml",
+        ]
+
+
+def test_random_follows_the_etiquette_of_the_api(serve, run, encoder, sql, monkeypatch):
+    def pages(ids, with_content):
+        revisions = {i: [{"revid": i, "slots": {"main": {"content": prose(i)}}}] for i in with_content}
+        return {
+            "pages": [
+                {"pageid": i, "title": f"P{i}", **({"revisions": revisions[i]} if i in revisions else {})}
+                for i in ids
+            ]
+        }
+
+    more = {"rvcontinue": "2|2", "continue": "grncontinue||"}
+    replies = [
+        (200, {"Retry-After": 7}, {"error": {"code": "maxlag"}}),
+        (429, {"Retry-After": 11}, {}),
+        (200, {}, {"continue": more, "query": pages([1, 2], [1])}),
+        (200, {}, {"batchcomplete": True, "continue": {"grncontinue": "x"}, "query": pages([1, 2], [2])}),
+        (200, {}, {"batchcomplete": True, "query": pages([2, 3], [2, 3])}),
+    ]
+    asked, waits = [], []
+
+    def answer(request):
+        asked.append((parse_qs(urlsplit(request.path).query), request.headers["User-Agent"]))
+        status, headers, body = replies.pop(0)
+        return status, headers, json.dumps(body).encode()
+
+    for module in (fetching, random_pages):
+        monkeypatch.setattr(module, "time", type("Clock", (), {"sleep": waits.append}))
+    with serve(answer) as url:
+        monkeypatch.setenv("KPIPE_API_URL", f"{url}/w/api.php")
+        with pytest.raises(InputError, match="KPIPE_CONTACT"):
+            run("label-wikipedia", source="random", encoder=encoder)
+        monkeypatch.setenv("KPIPE_CONTACT", "https://operator.example")
+        run("label-wikipedia", source="random", max_sentences=15, encoder=encoder)
+    assert sql("SELECT url, count(*) FROM sentences GROUP BY 1 ORDER BY 1") == [
+        (f"{url}/wiki/P{i}", 5) for i in (1, 2, 3)
+    ]
+    assert waits == [1, 7, 1, 11, 1, 1, 1]
+    assert asked[3][0]["rvcontinue"] == ["2|2"]
+    assert all(
+        query["maxlag"] == ["5"] and query["grnlimit"] == ["50"] and "operator.example" in agent
+        for query, agent in asked
+    )
