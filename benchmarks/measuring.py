@@ -63,11 +63,13 @@ def write_dump(path: Path, megabytes: float) -> Path:
             page, copy = pages[number % len(pages)], number // len(pages)
             text = escape(page.wikitext.replace(" the ", f" the {copy} ") if copy else page.wikitext)
             head = f"<page>\n<title>{escape(page.title)}</title>\n<ns>0</ns>\n<id>{number + 1}</id>\n"
-            yield f'{head}<revision>\n<id>1</id>\n<text xml:space="preserve">{text}</text>\n</revision>\n</page>\n'
+            head += "<revision>\n<id>1</id>\n"
+            yield f'{head}<text xml:space="preserve">{text}</text>\n</revision>\n</page>\n'
 
     with path.open("w", encoding="utf-8") as file:
         file.write(
-            '<mediawiki xml:lang="en">\n<siteinfo>\n<base>https://en.wikipedia.org/wiki/A</base>\n</siteinfo>\n'
+            '<mediawiki xml:lang="en">\n<siteinfo>\n'
+            "<base>https://en.wikipedia.org/wiki/A</base>\n</siteinfo>\n"
         )
         for page in copies():
             file.write(page)

@@ -28,4 +28,4 @@ def recorded_flow(function: Callable[P, Summary]) -> Flow[P, Summary]:
             create_table_artifact(table, key=name, description=summary.headline)
         return summary
 
-    return flow(run, name=name, persist_result=False)
+    return flow(name=name, persist_result=False)(run)

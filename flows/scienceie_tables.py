@@ -37,7 +37,9 @@ def scienceie_tables(
             finish_generator,
             [(corpus, knowledge, last, plan.finishing) for last in (folds[0], (history or folds[:1])[-1])],
         )
-        rows = [([], plain, settings, seed, name) for name, settings in VARIANTS.items()]
+        rows: list[tuple[object, ...]] = [
+            ([], plain, settings, seed, name) for name, settings in VARIANTS.items()
+        ]
         rows += [(history, augmented, plan.ranker, seed, "with augmentation")] if history else []
         scored = list(pool.map(score_variant, [(corpus, knowledge, folds, *row) for row in rows]))
     return summaries.of_variants(scored)

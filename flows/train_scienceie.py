@@ -29,7 +29,7 @@ def train_scienceie(
     """Train a model that finds typed keyphrase mentions, on ScienceIE or your own brat corpus.
 
     Args:
-        data: A folder of brat files, or of train, dev and test folders or zips. By default, ScienceIE is downloaded.
+        data: A folder of brat files, or of train, dev and test folders or zips. By default, ScienceIE.
         recipe: `best`, with a fine-tuned transformer, or the `paper`'s BiLSTM-CNN-CRF.
         name: The model's name.
         encoder: The transformer of `best`, and the source of word vectors if there is no `glove`.

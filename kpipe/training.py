@@ -101,7 +101,7 @@ def _save(
     history: list[Scores],
     best: dict[str, Tensor],
 ) -> None:
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for key, weight in learned.items():
         parts = {"current": weight.detach(), "best": best[key], **optimizer.state[weight]}
         tensors |= {

@@ -19,7 +19,8 @@ _EMPTY_FILES = {
     "round/key=-/accepted.parquet": """
         round INTEGER, passage_id VARCHAR, phrase VARCHAR, type VARCHAR, start_char INTEGER,
         end_char INTEGER, score DOUBLE, text VARCHAR""",
-    "build/key=-/documents-0.parquet": "doc_id VARCHAR, phrase VARCHAR, rank INTEGER, score DOUBLE, mention_count INTEGER",
+    "build/key=-/documents-0.parquet": """
+        doc_id VARCHAR, phrase VARCHAR, rank INTEGER, score DOUBLE, mention_count INTEGER""",
 }
 
 

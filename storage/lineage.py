@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Any
 
 from kpipe.storage.artifacts import MANIFEST, Artifact
 
@@ -56,7 +57,7 @@ def _exists(artifact: Artifact) -> bool:
 
 
 def _facts(artifact: Artifact) -> str:
-    facts = {}
+    facts: dict[str, Any] = {}
     for recorded in (artifact.manifest["notes"], artifact.manifest["parameters"]):
         for name, value in recorded.items():
             facts |= value if isinstance(value, dict) else {name: value}

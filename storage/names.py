@@ -35,7 +35,8 @@ class Names:
         artifact = self.history(name)[-1]
         if not artifact.is_whole():
             raise InputError(
-                f"The {self.space} {name!r} has missing or altered files: see `kpipe verify`, and run its flow again."
+                f"The {self.space} {name!r} has missing or altered files: "
+                "see `kpipe verify`, and run its flow again."
             )
         return artifact
 

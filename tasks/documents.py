@@ -57,6 +57,7 @@ def read_corpus(draft: Draft, origin: Artifact, source: DocumentFiles, columns: 
         raise InputError(f"{source.name} holds no document with any text ({drops.total():,} without).")
     if (repeated := repeated_id(sorted(draft.folder.iterdir()), draft.scratch)) is not None:
         raise InputError(
-            f"{source.name} has several documents with the id {repeated!r}. Mend them, or name another `id_column`."
+            f"{source.name} has several documents with the id {repeated!r}. "
+            "Mend them, or name another `id_column`."
         )
     draft.drops = drops_as_rows(drops)

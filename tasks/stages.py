@@ -12,7 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from prefect import Task, runtime, task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import State
+from prefect.client.schemas.objects import State
 
 from kpipe.hashing import hash_file, hash_json
 from kpipe.storage.artifacts import Artifact, Draft
@@ -62,14 +62,13 @@ def _record(kind: str, name: str, parameters: dict[str, Any]) -> Artifact:
 def step(function: Callable[P, R]) -> Task[P, R]:
     """A task that retries passing faults. The store, not Prefect's cache, decides what is done."""
     return task(
-        function,
         name=function.__name__.replace("_", "-"),
         cache_policy=NO_CACHE,
         persist_result=False,
         retries=len(RETRY_DELAYS),
         retry_delay_seconds=list(RETRY_DELAYS),
         retry_condition_fn=_should_retry,
-    )
+    )(function)
 
 
 def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P], None]], Task[P, Artifact]]:
@@ -116,7 +115,7 @@ def _recipe(kind: str, version: int, arguments: dict[str, Any]) -> Recipe:
     for name, value in arguments.items():
         values = value if isinstance(value, list) else [value]
         if values and all(isinstance(each, Artifact | InputFile) for each in values):
-            inputs += [(name, getattr(each, "artifact", each)) for each in values]
+            inputs += [(name, each if isinstance(each, Artifact) else each.artifact) for each in values]
         elif dataclasses.is_dataclass(value):
             parameters[name] = keyed_fields(value)
             noted = (f.name for f in dataclasses.fields(value) if f.repr and not f.compare)
@@ -126,7 +125,7 @@ def _recipe(kind: str, version: int, arguments: dict[str, Any]) -> Recipe:
     return Recipe(kind=kind, version=version, parameters=parameters, notes=notes, inputs=inputs)
 
 
-def _should_retry(_task: object, _run: object, state: State[Any]) -> bool:
+def _should_retry(task: object, task_run: object, state: State[Any]) -> bool:
     return isinstance(state.data, Exception) and is_passing(state.data)
 
 

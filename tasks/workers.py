@@ -16,7 +16,7 @@ from kpipe.parallel import map_ahead, map_on_processes, n_cores
 from kpipe.tasks.faults import current_worker
 
 if TYPE_CHECKING:
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -37,7 +37,7 @@ class Workers:
         """The results in order. Arguments are drawn only as workers become free."""
         if not (runner := self._runner):
             return (task(*args, **shared) for args in arguments)
-        n_workers = max(1, len(runner.client.nthreads()))
+        n_workers = max(1, len(runner.client.nthreads()))  # type: ignore[no-untyped-call]
 
         def submit(args: tuple[Any, ...]) -> Any:
             return runner.submit(task, get_call_parameters(task.fn, args, shared))
@@ -53,7 +53,8 @@ def workers(cluster: str | None = None) -> Iterator[Workers]:
         yield Workers()
         return
     import dask.config
-    from prefect_dask import DaskTaskRunner
+    from distributed import KilledWorker
+    from prefect_dask.task_runners import DaskTaskRunner
 
     # A worker that is no daemon may start the processes that feed its GPU.
     with dask.config.set({"distributed.worker.daemon": False, "logging.distributed": "error"}):
@@ -66,7 +67,10 @@ def workers(cluster: str | None = None) -> Iterator[Workers]:
                 runner.client  # noqa: B018 (connects)
             except (OSError, ValueError) as error:
                 raise InputError(f"No Dask scheduler answers at {cluster!r}.") from error
-            yield Workers(runner)
+            try:
+                yield Workers(runner)
+            except KilledWorker as error:
+                raise ChildProcessError(f"A task brought down every worker that tried it: {error}") from error
 
 
 def map_within_task(work: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:

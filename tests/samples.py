@@ -39,7 +39,8 @@ def prose(seed, n_sentences=5):
 
 def page(page_id, text, *, title=None, namespace=0, revision=None, extra=""):
     return (
-        f"<page><title>{escape(title or f'Page {page_id}')}</title><ns>{namespace}</ns><id>{page_id}</id>{extra}"
+        f"<page><title>{escape(title or f'Page {page_id}')}</title><ns>{namespace}</ns>"
+        f"<id>{page_id}</id>{extra}"
         f"<revision><id>{revision or 1000 + page_id}</id><contributor><id>7</id></contributor>"
         f"<text>{escape(text)}</text></revision></page>\n"
     )

@@ -22,7 +22,10 @@ def test_pagerank_solves_its_equation():
 
 
 def test_textrank_favours_the_word_with_most_neighbours():
-    text = "We saw a steel bridge, a steel mill, a steel pipe and a garden hose. We like steel, and we like a hose."
+    text = (
+        "We saw a steel bridge, a steel mill, a steel pipe and a garden hose. "
+        "We like steel, and we like a hose."
+    )
     scores = {found.text: found.score for found in kpipe.load("textrank").extract([text])[0]}
     assert scores["steel"] > scores["hose"]
 

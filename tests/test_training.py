@@ -41,9 +41,9 @@ def fit(checkpoint, before_batch=lambda batch: None, scores=None, dropout=0.3, s
 
 def test_a_resumed_run_repeats_one_epoch_at_most_and_ends_the_same(tmp_path):
     expected, history, _ = fit(tmp_path / "whole")
-    batches = iter(range(10))  # of 4 in each epoch
-    with pytest.raises(StopIteration):
-        fit(tmp_path / "broken", lambda _: next(batches))
+    batches = list(range(10))  # of 4 in each epoch
+    with pytest.raises(IndexError):
+        fit(tmp_path / "broken", lambda _: batches.pop())
     weight, resumed_history, epochs_run = fit(tmp_path / "broken")
     assert len(epochs_run) == 3
     assert resumed_history == history

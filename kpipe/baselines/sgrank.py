@@ -2,6 +2,8 @@
 the State of the Art in Unsupervised Keyphrase Extraction" (2015).
 """
 
+import math
+
 import numpy as np
 
 from kpipe.arrays import Floats, Ints
@@ -41,7 +43,7 @@ def _statistical_weights(phrases: Phrases) -> Floats:
     first, stop = phrases.spans
     is_longest = (np.diff(first, append=-1) != 0) & (np.diff(np.maximum.accumulate(stop), prepend=0) > 0)
     own_counts = np.bincount(phrases.of_mention, is_longest, len(phrases.counts))
-    position = np.minimum(phrases.words.positions[phrases.first] + 1, _CUTOFF_WORDS / np.e)
+    position = np.minimum(phrases.words.positions[phrases.first] + 1, _CUTOFF_WORDS / math.e)
     weights: Floats = np.maximum(own_counts, 0.01) * phrases.lengths * np.log(_CUTOFF_WORDS / position)
     return weights
 

@@ -88,7 +88,8 @@ class Report:
                 build.key,
             ),
             self._table(
-                f"SELECT detail AS cause, reason, count {dropped} WHERE detail <> '' ORDER BY 3 DESC, 1 LIMIT 12",
+                f"SELECT detail AS cause, reason, count {dropped} "
+                "WHERE detail <> '' ORDER BY 3 DESC, 1 LIMIT 12",
                 build.key,
             ),
         ]

@@ -2,6 +2,7 @@
 
 import json
 import os
+from importlib import import_module
 from typing import Any
 
 import click
@@ -34,7 +35,7 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
 
     from kpipe.cli.server import prefect_api
 
-    with prefect_api():
+    with prefect_api(meanwhile=lambda: import_module("kpipe.labelling.labeller")):  # torch and spaCy
         summary = function(**parameters)
     click.echo(summary.headline)
     for table in summary.tables:

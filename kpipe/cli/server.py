@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import httpx
@@ -19,10 +19,11 @@ _START_SECONDS = 300
 
 
 @contextmanager
-def prefect_api(port: int | None = None) -> Iterator[str]:
+def prefect_api(port: int | None = None, meanwhile: Callable[[], object] = object) -> Iterator[str]:
     """The address of the server that the user has set, or of one that runs during the block.
 
-    With a `port` it has the UI and the scheduler; without, only what a flow run needs.
+    With a `port` it has the UI and the scheduler; without, only what a flow run needs. `meanwhile`
+    is called while a new server starts.
     """
     settings = get_current_settings()
     if settings.api.url:
@@ -56,6 +57,7 @@ def prefect_api(port: int | None = None) -> Iterator[str]:
     with server:  # closing its standard input stops it
         try:
             listener.close()
+            meanwhile()
             httpx.get(f"{url}/health", timeout=_START_SECONDS, trust_env=False).raise_for_status()
         except httpx.HTTPError as error:
             raise ConnectionError(f"Prefect's server did not start: {error}") from error

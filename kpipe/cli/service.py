@@ -6,6 +6,7 @@ import subprocess
 import sys
 from importlib.resources import files
 from typing import Any
+from uuid import UUID
 
 import click
 import yaml
@@ -37,13 +38,13 @@ def serve(port: int) -> None:
                 _make_pool(client, pool)
                 for deployment in deployments:
                     _register(client, deployment)
-                n_crashed = _mark_crashed(client, store)
-            _work(url, pool, store, n_crashed)
+                greeting = _greeting(client, url, store, _mark_crashed(client, store))
+            _work(url, pool, store, greeting)
     except KeyboardInterrupt:
         click.echo("Stopped.")
 
 
-def _work(url: str, pool: str, store: Store, n_crashed: int) -> None:
+def _work(url: str, pool: str, store: Store, greeting: str) -> None:
     start = ["prefect", "worker", "start", "--pool", pool, "--type", "process", "--limit", "2"]
     # A deployed run starts in an empty folder, where a relative setting would mean something else.
     variables = {
@@ -58,19 +59,34 @@ def _work(url: str, pool: str, store: Store, n_crashed: int) -> None:
         env={"PREFECT_WORKER_QUERY_SECONDS": "2", **os.environ, **variables},
         start_new_session=True,
     ) as worker:
-        crashed = f"Marked {n_crashed} dead runs as Crashed. Resume one with: prefect flow-run retry ID\n"
-        click.echo(
-            f"kpipe is up, with the store {store.root}\nUI: {url.removesuffix('/api')}\n{crashed if n_crashed else ''}"
-            f"\nIn another terminal:\n  export PREFECT_API_URL={url}\n"
-            "  prefect deployment run label-wikipedia/default --watch\n"
-            "  prefect deployment schedule resume label-wikipedia/monthly --all\n\nCtrl-C stops it."
-        )
         try:
+            click.echo(greeting)
             status = worker.wait()
         except KeyboardInterrupt:
             worker.communicate()  # closes its standard input, and waits until all its processes are gone
             raise
     raise ChildProcessError(f"Prefect's worker stopped, with status {status}.")
+
+
+def _greeting(client: SyncPrefectClient, url: str, store: Store, crashed: list[UUID]) -> str:
+    monthly = "label-wikipedia/monthly"
+    off = [
+        schedule.id for schedule in client.read_deployment_by_name(monthly).schedules if not schedule.active
+    ]
+    lines = [
+        f"kpipe is up, with the store {store.root}",
+        f"UI: {url.removesuffix('/api')}",
+        "\nIn another terminal:",
+        f"  export PREFECT_API_URL={url}",
+        "  prefect deployment run label-wikipedia/default --watch",
+        *(
+            f"  prefect deployment schedule resume {monthly} {schedule}  # builds every month"
+            for schedule in off
+        ),
+        *(f"  prefect flow-run retry {run}  # its process died" for run in crashed),
+        "\nCtrl-C stops it.",
+    ]
+    return "\n".join(lines)
 
 
 def _make_pool(client: SyncPrefectClient, name: str) -> None:
@@ -113,7 +129,7 @@ def _register(client: SyncPrefectClient, deployment: dict[str, Any]) -> None:
         client.update_deployment(existing.id, actions.DeploymentUpdate(**from_code))
 
 
-def _mark_crashed(client: SyncPrefectClient, store: Store) -> int:
+def _mark_crashed(client: SyncPrefectClient, store: Store) -> list[UUID]:
     """Prefect cannot know that a process is gone, and will not retry a run that it thinks is running."""
     runs.mark_crashed(store)
     ended = {run["run_id"] for run in runs.all_runs(store) if run["state"] not in ("running", "completed")}
@@ -121,4 +137,4 @@ def _mark_crashed(client: SyncPrefectClient, store: Store) -> int:
     dead = [run for run in client.read_flow_runs(flow_run_filter=running) if str(run.id) in ended]
     for run in dead:
         client.set_flow_run_state(run.id, Crashed(message="Its process died."), force=True)
-    return len(dead)
+    return [run.id for run in dead]

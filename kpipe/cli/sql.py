@@ -1,16 +1,19 @@
 """`kpipe sql`."""
 
+import json
+import math
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from decimal import Decimal
+from itertools import chain, islice
+from typing import Any
 
 import click
 
 from kpipe.display.tables import print_csv, print_table
 from kpipe.errors import InputError
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
+Rows = Iterator[tuple[Any, ...]]
 
 _TABLE_ROWS = 1000
 
@@ -33,38 +36,40 @@ def sql(query: str, form: str) -> None:
     try:
         with connect() as connection:
             connection.execute("SET enable_progress_bar = false")
-            result: DuckDBPyRelation | None = connection.sql(sys.stdin.read() if query == "-" else query)
-            if result is not None:
-                {"table": _as_table, "csv": _as_csv, "json": _as_json}[form](result)
+            result = connection.execute(sys.stdin.read() if query == "-" else query)
+            if result is None or not result.description:
+                raise InputError("The query is empty.")
+            batches = iter(lambda: result.fetchmany(2048), [])
+            # The first rows are fetched at once, so that a query that fails prints nothing.
+            rows = chain(next(batches, []), chain.from_iterable(batches))
+            columns = [column[0] for column in result.description]
+            {"table": _as_table, "csv": print_csv, "json": _as_json}[form](columns, rows)
     except duckdb.Error as error:
         advice = "\nA file of the store may be damaged: try `kpipe verify`." if "key=" in str(error) else ""
         raise InputError(f"{error}{advice}") from error
 
 
-def _rows(result: "DuckDBPyRelation") -> Iterator[tuple[Any, ...]]:
-    """The first rows are fetched at once, so that a query that fails prints nothing."""
-    from itertools import chain
-
-    first = result.fetchmany(2048)
-    return chain(first, chain.from_iterable(iter(lambda: result.fetchmany(2048), [])) if first else ())
-
-
-def _as_table(result: "DuckDBPyRelation") -> None:
-    rows = result.fetchmany(_TABLE_ROWS + 1)
-    print_table(result.columns, rows[:_TABLE_ROWS])
-    if len(rows) > _TABLE_ROWS:
+def _as_table(columns: list[str], rows: Rows) -> None:
+    print_table(columns, islice(rows, _TABLE_ROWS))
+    if next(rows, None):
         click.echo(
             f"Only the first {_TABLE_ROWS:,} rows are shown. For all, use --format csv or json.", err=True
         )
 
 
-def _as_csv(result: "DuckDBPyRelation") -> None:
-    print_csv(result.columns, _rows(result))
-
-
-def _as_json(result: "DuckDBPyRelation") -> None:
-    rows = _rows(result.query("_result", "SELECT to_json(_result) FROM _result"))
+def _as_json(columns: list[str], rows: Rows) -> None:
     sys.stdout.write("[")
-    for i, (row,) in enumerate(rows):
-        sys.stdout.write(f",\n{row}" if i else row)
+    for i, row in enumerate(rows):
+        sys.stdout.write(
+            ",\n" * bool(i) + json.dumps(_plain(dict(zip(columns, row, strict=True))), default=str)
+        )
     sys.stdout.write("]\n")
+
+
+def _plain(value: object) -> object:
+    """JSON has one kind of number, and no NaN."""
+    if isinstance(value, Decimal | float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -19,8 +20,13 @@ def main(command: list[str]) -> int:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a worker that inherits "ignore" hangs
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
     over = threading.Event()
+
+    def end_after(wait: Callable[[], object]) -> None:
+        wait()
+        over.set()
+
     for wait in (child.wait, lambda: os.read(0, 1)):
-        threading.Thread(target=lambda wait=wait: (wait(), over.set()), daemon=True).start()
+        threading.Thread(target=end_after, args=[wait], daemon=True).start()
     over.wait()
     family = psutil.Process().children(recursive=True)
     for stop in (psutil.Process.terminate, psutil.Process.kill):

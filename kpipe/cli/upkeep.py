@@ -35,7 +35,8 @@ def verify() -> None:
             )
     if damaged:
         raise InputError(
-            f"{len(damaged):,} of {len(artifacts):,} artefacts are damaged. Run their flows again to rebuild them."
+            f"{len(damaged):,} of {len(artifacts):,} artefacts are damaged. "
+            "Run their flows again to rebuild them."
         )
     click.echo(f"All {len(artifacts):,} artefacts are whole.")
 

@@ -83,10 +83,10 @@ def _table(results: Results) -> None:
 
 def _highlighted(text: str, keyphrases: list[Keyphrase]) -> str:
     runs = keyphrase_runs(text.rstrip(), keyphrases, _TERMINAL_CHARACTERS)
-    colour = {} if os.environ.get("NO_COLOR") else {"fg": "yellow"}
+    colour = None if os.environ.get("NO_COLOR") else "yellow"
     return "".join(
-        shown(run) if label is None else click.style(shown(run), bold=True, **colour) for run, label in runs
-    )  # type: ignore[arg-type]
+        shown(run) if label is None else click.style(shown(run), colour, bold=True) for run, label in runs
+    )
 
 
 def _html(results: Results) -> None:

@@ -22,18 +22,23 @@ SELECT
     (position + row_number() OVER (PARTITION BY text_id ORDER BY doc_offset) - 1)::INTEGER AS position,
     CASE WHEN $split THEN doc_offset END AS doc_offset,
     text, words, tags, labels, weights, mentions, $shards[file::BIGINT + 1] AS labelled_in, text_id
-FROM texts JOIN labels USING (hash) SEMI JOIN (SELECT hash, min(file) AS file FROM labels GROUP BY hash) USING (hash, file)
+FROM texts JOIN labels USING (hash)
+SEMI JOIN (SELECT hash, min(file) AS file FROM labels GROUP BY hash) USING (hash, file)
 """
 
 # A phrase's score in a document adds up its scores in the texts that were labelled one by one.
 _DOCUMENTS = """
 WITH
     mentions AS (
-        SELECT doc_id, text_id, m.stem, m.score, sentence_id * 4294967296 + m.start_char AS place, m.start_char, m.end_char
+        SELECT
+            doc_id, text_id, m.stem, m.score, m.end_char,
+            sentence_id * 4294967296 + m.start_char AS place
         FROM (SELECT doc_id, text_id, sentence_id, unnest(mentions) AS m FROM sentences)
     ),
     in_texts AS (
-        SELECT doc_id, stem, any_value(score) AS score, count(*) AS n, min(place) AS place, arg_min(end_char, place) AS end_char
+        SELECT
+            doc_id, stem, any_value(score) AS score, count(*) AS n, min(place) AS place,
+            arg_min(end_char, place) AS end_char
         FROM mentions GROUP BY doc_id, text_id, stem
     ),
     in_documents AS (

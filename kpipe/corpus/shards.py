@@ -53,11 +53,14 @@ class Coverage:
         self.n_covered, self.n_missing = database.count("covered"), database.count("missing")
 
     def files_used(self) -> list[int]:
-        return self._database.value("SELECT list(DISTINCT file ORDER BY file) FROM covered") or []
+        return self._database.value("SELECT list_sort(list(DISTINCT file)) FROM covered") or []
 
     def files_of_parts(self) -> list[list[int]]:
         """For each file of texts, the label files that cover it."""
-        query = "SELECT list(DISTINCT file ORDER BY file) FROM (SELECT DISTINCT part, file FROM texts JOIN covered USING (hash)) GROUP BY part ORDER BY part"
+        query = """
+            SELECT list_sort(list(file))
+            FROM (SELECT DISTINCT part, file FROM texts JOIN covered USING (hash))
+            GROUP BY part ORDER BY part"""
         return [files for (files,) in self._database.sql(query).fetchall()]
 
     def missing_shards(self, characters: int) -> Iterator[Shard]:

@@ -1,12 +1,11 @@
 """The rows of JSONL, CSV, TSV and Parquet files, as dictionaries, streamed."""
 
 import csv
-import glob
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from kpipe.errors import InputError
 Row = dict[str, Any]
 
 MAX_LINES_ABOVE_HEADER = 30
-MAX_ROW_BYTES = 16_000_000
+MAX_CELL_CHARACTERS = 50_000_000
 _BATCH_ROWS = 256
 
 
@@ -62,29 +61,28 @@ def _parquet(path: Path, _: Sequence[str]) -> Iterator[Row]:
 
 
 def _delimited(path: Path, text_names: Sequence[str]) -> Iterator[Row]:
-    """Every cell is text, so `007` stays `007`. Nothing is guessed but the header's line."""
-    import duckdb
+    """Every cell is text, so `007` stays `007`. Nothing is guessed but the header's line.
 
+    DuckDB's and Arrow's readers lose the rows after an unclosed quote in silence; `csv` refuses them.
+    """
     skipped, delimiter, names = _find_header(path, text_names)
-    options = {
-        "columns": {f"c{i}": "VARCHAR" for i in range(len(names))},
-        "sep": delimiter,
-        "skiprows": skipped + 1,
-        "max_line_size": MAX_ROW_BYTES,
-        "buffer_size": 2 * MAX_ROW_BYTES,
-    }
-    strict = {"auto_detect": False, "header": False, "quotechar": '"', "escapechar": '"', "parallel": False}
-    try:
-        with duckdb.connect() as connection:
-            table = connection.read_csv(glob.escape(str(path)), null_padding=True, **options, **strict)  # type: ignore[arg-type]
-            while rows := table.fetchmany(_BATCH_ROWS):
-                filled = (row for row in rows if any(cell and not cell.isspace() for cell in row))
-                yield from ({n: cell for n, cell in zip(names, row, strict=True) if n} for row in filled)
-    except duckdb.Error as error:
-        lines = str(error).partition("Possible")[0].strip().splitlines()
-        raise InputError(
-            f"{path} is not a well-formed table: {' '.join(line[:160] for line in lines[:4])}"
-        ) from error
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(islice(file, skipped + 1, None), delimiter=delimiter, strict=True)
+        line = skipped + 2
+        try:
+            for cells in reader:
+                if "".join(cells[len(names) :]).strip():
+                    raise csv.Error(
+                        f"it has more cells than the header: is a {delimiter!r} in a text not quoted?"
+                    )
+                if "".join(cells).strip():
+                    yield {name: cell for name, cell in zip_longest(names, cells, fillvalue="") if name}
+                line = skipped + 2 + reader.line_num
+        except csv.Error as error:
+            raise InputError(
+                f"{path} is not a well-formed table, in the row at line {line}: {error}"
+            ) from error
 
 
 def _find_header(path: Path, text_names: Sequence[str]) -> tuple[int, str, list[str]]:

@@ -47,7 +47,7 @@ class WindowReader:
     def __call__(self, words: Words) -> Windows:
         example = self.tokenizer.encode("a")
         n_before = example.special_tokens_mask.index(0)
-        specials = np.compress(example.special_tokens_mask, example.ids)
+        specials = np.array(example.ids)[np.flatnonzero(example.special_tokens_mask)]
         pieces = Pieces.of_words(words, self.tokenizer)
         cuts = cut_windows(words, self.window_pieces - len(specials), pieces.counts)
         lengths = np.diff(pieces.bounds[cuts])

@@ -66,7 +66,7 @@ class PackedBert:
         self._first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
         self.max_pieces = config["max_position_embeddings"] - self._first_position
         self._epsilon = config.get("layer_norm_eps", 1e-12)
-        self._weights = {}
+        self._weights: dict[str, Tensor] = {}
         for path in folder.glob("model*.safetensors"):
             with safe_open(path, "pt") as file:
                 for stored in file.keys():  # noqa: SIM118 (not a dict)

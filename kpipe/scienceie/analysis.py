@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -22,46 +23,10 @@ from kpipe.text.words import Words
 # Annotators end spans at hyphens and slashes, so these tokens are finer than kpipe's usual words.
 _TOKEN = regex.compile(r"((?:e\.g|i\.e)\.|[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|(?<=\d)\.(?=\d))*+|\S\p{M}*+)")
 # Related tags lie side by side, since the forests split on a tag's number.
-TAGS = [
-    "NN",
-    "NNS",
-    "NNP",
-    "NNPS",
-    "FW",
-    "JJ",
-    "JJR",
-    "JJS",
-    "VBN",
-    "VBG",
-    "VB",
-    "VBP",
-    "VBZ",
-    "VBD",
-    "MD",
-    "RB",
-    "RBR",
-    "RBS",
-    "CD",
-    "SYM",
-    "HYPH",
-    "POS",
-    "CC",
-    "IN",
-    "TO",
-    "DT",
-    "PRP$",
-    "PRP",
-    "WDT",
-    "WP",
-    "WRB",
-    "-LRB-",
-    "-RRB-",
-    "``",
-    "''",
-    ",",
-    ":",
-    ".",
-]
+TAGS = (
+    "NN NNS NNP NNPS FW JJ JJR JJS VBN VBG VB VBP VBZ VBD MD RB RBR RBS CD SYM HYPH POS CC IN TO DT PRP$ PRP "
+    "WDT WP WRB -LRB- -RRB- `` '' , : ."
+).split()
 
 
 @dataclass(frozen=True)
@@ -162,4 +127,4 @@ class Analysis:
             )
         )
         bounds = np.searchsorted(spans.first, words.bounds)
-        return [tuple(found[a:b]) for a, b in zip(bounds, bounds[1:], strict=False)]
+        return [tuple(found[a:b]) for a, b in pairwise(bounds)]

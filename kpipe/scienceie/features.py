@@ -21,10 +21,11 @@ _UNRANKED = 100
 
 
 def _keys(first: Ints, stop: Ints) -> Ints:
-    return first * _KEY + np.minimum(stop - first, _KEY - 1)
+    keys: Ints = first * _KEY + np.minimum(stop - first, _KEY - 1)
+    return keys
 
 
-def _look_up(keys: Ints, known: Ints, values: Floats | Ints, missing: int) -> Floats:
+def _look_up(keys: Ints, known: Ints, values: np.ndarray, missing: int) -> np.ndarray:
     """The value at each key, from sorted `known` keys."""
     places = np.searchsorted(known, keys)
     places[np.append(known, -1)[places] != keys] = len(known)
@@ -40,7 +41,9 @@ class Candidates:
     @cached_property
     def spans(self) -> Spans:
         keys = np.unique(np.concatenate([self._found[source]() for source in self.sources]))
-        return Spans(keys // _KEY, keys // _KEY + keys % _KEY)
+        first, stop = keys // _KEY, keys // _KEY + keys % _KEY
+        has_word = range_sums(self.analysis.words.where(lambda form: form[0].isalnum()), first, stop) > 0
+        return Spans(first[has_word], stop[has_word])
 
     @property
     def _found(self) -> dict[str, Callable[[], Ints]]:

@@ -103,7 +103,8 @@ class Stack:
         return np.hstack([forest.predict(features) for forest in self.forests])
 
     def combine(self, votes: Floats) -> Floats:
-        return np.clip(votes @ self.layer[:-1] + self.layer[-1], 0, 1)
+        scores: Floats = votes @ self.layer[:-1] + self.layer[-1]
+        return scores.clip(0, 1)
 
     def updated(self, votes: Floats, targets: Floats, weights: Floats, seed: int) -> "Stack":
         """After one more pass of SGD. The forests stay as they are."""

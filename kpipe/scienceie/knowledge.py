@@ -30,7 +30,7 @@ def count_words(text_files: list[Path], folder: Path, scratch: Path) -> int:
             rf"""
             SELECT word, sum(n)::BIGINT, count(*) FROM (
                 SELECT word, doc_order, count(*) AS n
-                FROM (SELECT doc_order, unnest(regexp_extract_all(lower(text), '[\pL\pN]+')) AS word FROM texts)
+                FROM texts, unnest(regexp_extract_all(lower(text), '[\pL\pN]+')) AS words (word)
                 GROUP BY ALL
             ) GROUP BY word ORDER BY 2 DESC, 1 LIMIT {MAX_COUNTED_WORDS}
             """

@@ -1,6 +1,7 @@
 """A trained tagger. It runs in numpy, so it starts in a fraction of the time that torch takes."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -114,7 +115,7 @@ class _Direction:
         forms, bounds = form_ids[words], bounds_of(np.bincount(steps)).tolist()
         states = np.empty((len(words), inputs.shape[2]), np.float32)
         state, cell = np.zeros((2, len(starts), inputs.shape[2]), np.float32)
-        for a, b in zip(bounds, bounds[1:], strict=False):
+        for a, b in pairwise(bounds):
             gates = state[: b - a] @ self._from_state
             gates += inputs.take(forms[a:b], axis=1)
             np.tanh(gates, out=gates)

@@ -31,7 +31,7 @@ def cut_windows(words: Words, limit: int, costs: Ints | None = None) -> Ints:
 def length_batches(lengths: Ints, budget: int) -> list[Ints]:
     """Indices in batches of like length, longest first, each within `budget` even if padded."""
     order = np.argsort(-lengths, kind="stable")
-    batches = []
+    batches: list[Ints] = []
     while len(order):
         size = max(1, budget // max(1, int(lengths[order[0]])))
         batches.append(order[:size])

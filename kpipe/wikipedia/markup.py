@@ -153,7 +153,7 @@ class Renderer:
             return self._hole("template", name)
 
 
-def _arguments(inner: str) -> templates.Arguments:
+def _arguments(inner: str) -> dict[str, str]:
     n_nested = inner.count("[") + inner.count("<") + inner.count("{")
     if n_nested > 100:
         raise ValueError("so much markup could keep the parser backtracking")
@@ -191,7 +191,8 @@ def _replace_nested(
             while spans and spans[-1][0] > start:
                 spans.pop()
             spans.append((start, mark.end()))
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for start, end in spans:
         parts += text[position:start], replace(start, end)
         position = end

@@ -166,22 +166,7 @@ _TABLE: dict[str, Rule] = {
     "sclass|sclass2": _ship_class,
     **{
         prefix.lower(): _ship(prefix)
-        for prefix in [
-            "USS",
-            "HMS",
-            "HMAS",
-            "HMCS",
-            "HMNZS",
-            "USNS",
-            "USCGC",
-            "RMS",
-            "SMS",
-            "SS",
-            "MV",
-            "MS",
-            "INS",
-            "RV",
-        ]
+        for prefix in "USS HMS HMAS HMCS HMNZS USNS USCGC RMS SMS SS MV MS INS RV".split()
     },
 }
 _RULES = {name: rule for names, rule in _TABLE.items() for name in names.split("|")}

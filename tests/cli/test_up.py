@@ -76,7 +76,14 @@ def test_deployments_schedules_and_retries_over_a_crash(encoder, tmp_path, sql):
         assert sql("SELECT corpus, sentences FROM builds") == [("wiki", 20)]
 
         # A schedule fires. Its run waits for a lock, and dies there with the worker, as in a power cut.
-        prefect(api, "deployment", "schedule", "resume", "label-wikipedia/monthly", "--all")
+        prefect(
+            api,
+            "deployment",
+            "schedule",
+            "resume",
+            "label-wikipedia/monthly",
+            monthly(api)["schedules"][0]["id"],
+        )
         deployment = f"deployments/{monthly(api)['id']}"
         api.patch(deployment, json={"parameters": parameters | {"corpus": "later"}}).raise_for_status()
         soon = time.strftime("DTSTART:%Y%m%dT%H%M%SZ\nRRULE:FREQ=YEARLY", time.gmtime(time.time() + 8))

@@ -17,11 +17,13 @@ def n_labelled(sql):
 
 def test_the_views_agree_with_each_other_and_with_the_text(full_store, sql):
     assert sql(
-        "SELECT count(*), count(DISTINCT sentence_id), count(DISTINCT doc_id) FROM sentences WHERE corpus = 'wiki'"
+        "SELECT count(*), count(DISTINCT sentence_id), count(DISTINCT doc_id) "
+        "FROM sentences WHERE corpus = 'wiki'"
     ) == [(300, 300, 60)]
     rows = sql(
         """SELECT text, words, labels, list((phrase, start_char, end_char) ORDER BY start_char)
-        FROM sentences JOIN keyphrases USING (corpus, doc_id, sentence_id) GROUP BY ALL"""
+        FROM sentences JOIN keyphrases USING (corpus, doc_id, sentence_id)
+        GROUP BY corpus, sentence_id, text, words, labels"""
     )
     assert len(rows) > 300
     for text, words, labels, mentions in rows:
@@ -38,7 +40,8 @@ def test_a_labelled_document_has_what_extract_gives(full_store, sql, encoder):
         documents, kpipe.load(encoder=encoder).extract([d["text"] for d in documents], None), strict=True
     ):
         rows = sql(
-            f"SELECT phrase, score, mention_count FROM document_keyphrases WHERE corpus = 'docs' AND doc_id = '{document['id']}' ORDER BY rank"
+            f"SELECT phrase, score, mention_count FROM document_keyphrases "
+            f"WHERE corpus = 'docs' AND doc_id = '{document['id']}' ORDER BY rank"
         )
         assert rows == [(k.text, pytest.approx(k.score, rel=1e-4), len(k.mentions)) for k in found]
 
@@ -124,7 +127,8 @@ def test_verify_use_and_gc_look_after_a_store(run, encoder, sql, cli, tmp_path, 
     run("label-wikipedia", source=dump, encoder=encoder)
     assert sql("SELECT sentence_id, text, labels FROM sentences ORDER BY 1") == rows
     assert sql(
-        "SELECT count(*) FROM artifacts WHERE kind = 'labels' AND run_id = (SELECT arg_max(run_id, started_at) FROM runs)"
+        "SELECT count(*) FROM artifacts WHERE kind = 'labels' "
+        "AND run_id = (SELECT arg_max(run_id, started_at) FROM runs)"
     ) == [(1,)]
 
     (current,) = sql("SELECT build_id FROM builds WHERE is_current")[0]
@@ -141,6 +145,6 @@ def test_verify_use_and_gc_look_after_a_store(run, encoder, sql, cli, tmp_path, 
 
 def test_a_copied_store_reads_its_own_files(run, encoder, store, tmp_path):
     run("label-wikipedia", source=samples.write_dump(tmp_path / "w.xml", 2), encoder=encoder)
-    shutil.copytree(store, tmp_path / "key=copy")
+    shutil.copytree(store, tmp_path / "stage=copy")
     shutil.rmtree(store)
-    assert kpipe.connect(tmp_path / "key=copy").sql("SELECT count(*) FROM sentences").fetchall() == [(10,)]
+    assert kpipe.connect(tmp_path / "stage=copy").sql("SELECT count(*) FROM sentences").fetchall() == [(10,)]

@@ -39,7 +39,8 @@ def test_calibration_gives_heads_that_labelling_takes(copied, run, encoder, sql)
 def test_a_tagger_trains_on_several_corpora(copied, run, sql):
     run("train-tagger", corpus="wiki,docs", epochs=1)
     assert sql(
-        "SELECT counts ->> 'sentences' FROM artifacts JOIN models ON model_id = artifact_id WHERE name = 'wiki-docs'"
+        "SELECT counts ->> 'sentences' FROM artifacts "
+        "JOIN models ON model_id = artifact_id WHERE name = 'wiki-docs'"
     ) == [("360",)]
     with pytest.raises(InputError, match="built-in"):
         run("train-tagger", corpus="wiki", name="rake")
@@ -47,7 +48,8 @@ def test_a_tagger_trains_on_several_corpora(copied, run, sql):
 
 def test_the_rounds_and_the_overlap_are_reported(full_store, sql):
     accepted = sql(
-        "SELECT round, count(*) FROM accepted_phrases WHERE model = 'paper' AND score > 0.5 AND text[start_char + 1 : end_char] = phrase GROUP BY 1 ORDER BY 1"
+        "SELECT round, count(*) FROM accepted_phrases WHERE model = 'paper' AND score > 0.5 "
+        "AND text[start_char + 1 : end_char] = phrase GROUP BY 1 ORDER BY 1"
     )
     assert accepted == sql(
         "SELECT step, value FROM metrics WHERE model = 'paper' AND metric = 'accepted' ORDER BY 1"

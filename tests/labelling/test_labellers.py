@@ -42,7 +42,10 @@ def test_cosine_finds_the_keywords_of_figure_7():
 
 
 def test_salience_puts_the_topic_above_the_filler():
-    text = "This paper gives results. We compare wind turbines with solar panels, and find wind turbines cheaper."
+    text = (
+        "This paper gives results. "
+        "We compare wind turbines with solar panels, and find wind turbines cheaper."
+    )
     (found,) = kpipe.load().extract([text], top=2)
     assert [keyphrase.text for keyphrase in found] == ["wind turbines", "solar panels"]
 

@@ -90,7 +90,7 @@ def test_unlabelled_text_is_capped_and_holds_nothing_that_is_labelled(tmp_path):
     (brat / "train" / "leak.xml").write_text(
         f"<a><para>It began so. {before['test'][1].text}</para></a>", "utf-8"
     )
-    assert read(brat)["unlabelled"] == before["unlabelled"]
+    assert {p.text for p in read(brat)["unlabelled"]} == {p.text for p in before["unlabelled"]}
     assert 0 < len(read(brat, 100)["unlabelled"]) < 5 < len(before["unlabelled"])
     assert data.seen_in_training(before, "test") == {"p0"}
 

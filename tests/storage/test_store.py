@@ -152,7 +152,7 @@ def test_a_store_of_format_1_opens_whole_wherever_it_is_put(store, sql, cli):
     ]
     assert cli("verify").status == 0
     text = "In 1950 we treated copper wire by laser cutting for crack detection."
-    for name in ("wiki", "paper", "best"):
+    for name in ("wiki", "best", store / "exported-paper-model"):
         assert "copper wire" in [keyphrase.text for keyphrase in kpipe.load(name).extract([text])[0]]
     with duckdb.connect(cli("catalog").out.strip(), read_only=True) as catalog:
         assert catalog.sql("SELECT count(*) FROM sentences").fetchall() == [(360,)]

@@ -76,7 +76,8 @@ def test_a_sentence_with_a_hole_is_dropped_and_counted_by_cause(markup, cause):
         "Here <ref>nothing is closed.\n\n",
         "{|\n| Here nothing is closed.\n\n",
         "''Unbalanced\n\n{|\n| a || b\n|}\n",
-        "== Sources ==\n* Ng, A. (2001). A book about old mills.\n=== Online ===\nMore about old mills.\n== Today ==\n",
+        "== Sources ==\n* Ng, A. (2001). A book about old mills.\n"
+        "=== Online ===\nMore about old mills.\n== Today ==\n",
     ],
 )
 def test_what_is_not_prose_is_left_out_and_its_damage_stays_local(before):
