@@ -36,20 +36,22 @@ def _node(alike: list[Artifact], drawn: set[Artifact]) -> Node:
     if not _exists(first):
         return Node(title, 0, "(no longer in the store)", [])
     seconds = sum(artifact.manifest["seconds"] for artifact in alike)
-    if first in drawn and first.inputs:
-        return Node(title, seconds, "(as above)", [])
     drawn.add(first)
     groups: dict[object, list[Artifact]] = {}
     for used in dict.fromkeys(first.inputs):
         groups.setdefault((used.kind, *used.inputs) if _exists(used) and used.inputs else used, []).append(
             used
         )
-    parts = [
-        part
-        for group in groups.values()
-        for part in ([group] if group[_MAX_ALIKE:] else [[one] for one in group])
-    ]
-    return Node(title, seconds, _facts(first), [_node(part, drawn) for part in parts])
+    inputs, above = [], []
+    for group in groups.values():
+        for part in [group] if group[_MAX_ALIKE:] else [[one] for one in group]:
+            # A source is drawn each time, since it is what the reader is looking for.
+            if part[0] in drawn and _exists(part[0]) and part[0].inputs:
+                above.append(part[0].kind)
+            else:
+                inputs.append(_node(part, drawn))
+    also = f" (also from the {', '.join(dict.fromkeys(above))} above)" if above else ""
+    return Node(title, seconds, _facts(first) + also, inputs)
 
 
 def _exists(artifact: Artifact) -> bool:

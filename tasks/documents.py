@@ -10,6 +10,7 @@ import regex
 from kpipe.corpus.drops import Drop, Drops, drops_as_rows
 from kpipe.corpus.texts import SCHEMA, repeated_id, write_parts
 from kpipe.documents.reading import Columns, find_files, read_documents
+from kpipe.documents.records import SHOWN_NAMES
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.stages import record_files, stage, step
@@ -43,7 +44,7 @@ def read_corpus(draft: Draft, origin: Artifact, source: DocumentFiles, columns: 
             if not regex.search(r"\S", document.text):
                 drops[Drop("document", "no_text", document.id if len(drops) < 1000 else "")] += 1
                 continue
-            shown = {key: str(value) for key in ("title", "url") if (value := document.fields.get(key))}
+            shown = {key: str(value) for key in SHOWN_NAMES if (value := document.fields.get(key))}
             rows.append(
                 {"doc_order": order, "doc_id": document.id, "position": 0, "text": document.text, **shown}
             )

@@ -1,5 +1,6 @@
 """The command group, and how errors reach the user."""
 
+import io
 import os
 import sys
 
@@ -26,6 +27,8 @@ def main() -> None:
     os.environ.setdefault("DO_NOT_TRACK", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         kpipe(prog_name="kpipe")
     except (InputError, OSError) as error:

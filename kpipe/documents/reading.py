@@ -10,7 +10,6 @@ from kpipe.documents import records
 from kpipe.errors import InputError
 
 _TEXT_NAMES = ("text", "abstract", "body", "content", "document", "sentence", "description")
-_ID_NAMES = ("id", "doc_id", "document_id", "docid", "_id")
 _PLAIN_SUFFIXES = (".txt", ".text", ".md", ".rst")
 
 
@@ -93,10 +92,12 @@ def _choose_columns(names: list[str], columns: Columns, file: str) -> tuple[str,
     listed = f"Its columns are: {', '.join(names)}."
     if columns.id and records.plain(columns.id) not in names:
         raise InputError(f"{file} has no column {columns.id!r}. {listed}")
-    id_key = records.plain(columns.id) if columns.id else next((n for n in _ID_NAMES if n in names), None)
+    id_key = (
+        records.plain(columns.id) if columns.id else next((n for n in records.ID_NAMES if n in names), None)
+    )
     found = [name for name in columns.text_names if name in names]
     if not found and not columns.text and id_key:
-        found = [name for name in names if name != id_key]
+        found = [name for name in names if name not in (id_key, *records.SHOWN_NAMES)]
     if len(found) == 1 or "text" in found:
         return found[0] if len(found) == 1 else "text", id_key
     if columns.text:

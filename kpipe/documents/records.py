@@ -13,6 +13,8 @@ from kpipe.errors import InputError
 
 Row = dict[str, Any]
 
+ID_NAMES = ("id", "doc_id", "document_id", "docid", "_id")
+SHOWN_NAMES = ("title", "url")  # kept beside a document, and never taken for its text
 MAX_LINES_ABOVE_HEADER = 30
 MAX_CELL_CHARACTERS = 50_000_000
 _BATCH_ROWS = 256
@@ -21,7 +23,7 @@ _BATCH_ROWS = 256
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """A column's name with letter case and spacing evened out: `Doc ID` as `doc_id`."""
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
+    return re.sub(r"[\s-]+", "_", name.strip().strip('"').lower())
 
 
 def _json_lines(path: Path, _: Sequence[str]) -> Iterator[Row]:
@@ -65,10 +67,16 @@ def _delimited(path: Path, text_names: Sequence[str]) -> Iterator[Row]:
 
     DuckDB's and Arrow's readers lose the rows after an unclosed quote in silence; `csv` refuses them.
     """
-    skipped, delimiter, names = _find_header(path, text_names)
+    skipped, delimiter, header = _find_header(path, text_names)
+    names = [plain(cell) for cell in header]
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path} has two columns named {repeated[0]!r}, on line {skipped + 1}.")
+    is_spaced = any(cell.startswith(" ") for cell in header[1:])
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     with path.open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader(islice(file, skipped + 1, None), delimiter=delimiter, strict=True)
+        reader = csv.reader(
+            islice(file, skipped + 1, None), delimiter=delimiter, strict=True, skipinitialspace=is_spaced
+        )
         line = skipped + 2
         try:
             for cells in reader:
@@ -86,23 +94,28 @@ def _delimited(path: Path, text_names: Sequence[str]) -> Iterator[Row]:
 
 
 def _find_header(path: Path, text_names: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The first line with a cell that names the text column, and the separator that makes it so."""
+    """The header's line number, separator and cells: the earliest line with the most known names."""
     with path.open(encoding="utf-8-sig") as file:
-        lines = [line[:100_000].replace("\0", "") for line in islice(file, MAX_LINES_ABOVE_HEADER + 1)]
+        lines = [line[:100_000] for line in islice(file, MAX_LINES_ABOVE_HEADER + 1)]
     splits = [
-        (number, delimiter, list(map(plain, next(csv.reader([line], delimiter=delimiter)))))
+        (number, delimiter, next(csv.reader([line], delimiter=delimiter)))
         for number, line in enumerate(lines)
         for delimiter in ("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|")
         if line.strip(",;|\t \n")
     ]
     if not splits:
         raise InputError(f"{path} is empty.")
-    named = [split for split in splits if set(split[2]) & set(text_names)]
-    on_first_line = [split for split in named or splits if split[0] == (named or splits)[0][0]]
-    number, delimiter, names = max(on_first_line, key=lambda split: len(split[2]))
-    if repeated := [name for name in names if name and names.count(name) > 1]:
-        raise InputError(f"{path} has two columns named {repeated[0]!r}, on line {number + 1}.")
-    return number, delimiter, names
+    if "\0" in lines[0]:
+        raise UnicodeError
+
+    def likeness(split: tuple[int, str, list[str]]) -> tuple[int, int, int]:
+        names = {plain(cell) for cell in split[2]}
+        n_known = (
+            len(names & {*text_names, *ID_NAMES, *SHOWN_NAMES}) if names & {*text_names, *ID_NAMES} else 0
+        )
+        return n_known, -split[0], len(split[2])
+
+    return max(splits, key=likeness)
 
 
 READERS: dict[str, Callable[[Path, Sequence[str]], Iterator[Row]]] = {

@@ -66,6 +66,8 @@ class Encoder:
         window_pieces = min(WINDOW_PIECES, self.network.max_pieces)
         self.read = WindowReader(load_tokenizer(checkpoint), window_pieces)
         self._guard = MemoryGuard()
+        # In half precision each new size of batch compiles a kernel that is kept, so sizes are made few.
+        self._pieces_step = 1 if hardware.precision == "float32" else min(64, window_pieces)
 
     def attention(self, windows: Windows, heads: Sequence[Head]) -> Floats:
         """The attention that each word receives, a column a head. An average piece receives 1."""
@@ -98,7 +100,7 @@ class Encoder:
     ) -> Floats:
         """A row for each word, from `compute(ids, groups, word of each piece, window of each word)`.
 
-        Words are numbered from 1 within the batch; 0 gathers the special tokens.
+        Words are numbered from 1 within the batch; 0 gathers the special tokens and any filler.
         """
         lengths = np.diff(windows.bounds)
 
@@ -108,9 +110,15 @@ class Encoder:
             word_ids = windows.word_ids[pieces]
             begins = (word_ids >= 0) & (np.diff(word_ids, prepend=-1) != 0)
             owners = row_of_each(bounds_of(lengths[batch]))[begins]
-            arrays = windows.ids[pieces], np.cumsum(begins) * (word_ids >= 0), owners
-            ids, words, rows = (torch.from_numpy(array).to(self.hardware.device) for array in arrays)
             groups = [(len(list(run)), length) for length, run in groupby(lengths[batch].tolist())]
+            n_filler = -len(pieces) % self._pieces_step
+            groups += [(1, n_filler)] * bool(n_filler)
+            of_pieces = np.pad(
+                [windows.ids[pieces], np.cumsum(begins) * (word_ids >= 0)], [(0, 0), (0, n_filler)]
+            )
+            ids, words, rows = (
+                torch.from_numpy(array).to(self.hardware.device) for array in (*of_pieces, owners)
+            )
             return word_ids[begins], compute(ids, groups, words, rows).cpu().numpy()
 
         result = np.zeros((windows.n_words, width), np.float32)

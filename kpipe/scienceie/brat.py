@@ -34,7 +34,7 @@ def parse_spans(annotations: str, text: str | None, name: str) -> tuple[Span, ..
     discontinuous one runs from its first start to its last end.
     """
     spans: dict[tuple[int, int], Span] = {}
-    for number, line in enumerate(re.split(r"\r?\n", annotations), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", annotations), 1):
         if not line.strip() or _OTHER_LINE.match(line):
             continue
         where = f"{name}, line {number}"

@@ -58,8 +58,10 @@ def read_glove(path: Path) -> tuple[Tokenizer, Floats]:
                     vocabulary[word.lower()] = len(rows)
                     if not values or len(values) != len(rows[0]):
                         raise ValueError(f"line {number} has {len(values)} numbers")
+        if not rows:
+            raise ValueError("it is empty")
         table = np.stack([np.zeros_like(rows[0]), *rows])
-    except (ValueError, IndexError, EOFError, gzip.BadGzipFile) as error:
+    except (ValueError, EOFError, gzip.BadGzipFile) as error:
         raise InputError(
             f"{path} is not a GloVe text file, with a word and its numbers on each line: {error}."
         ) from error

@@ -1,5 +1,6 @@
 """Splitting texts into words, held as flat arrays so that later steps need no loop over them."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ _WORD = regex.compile(
     )""",
     regex.VERBOSE,
 )
+_BREAK = re.compile("[\t\n\v\f\r\x85\u2028\u2029]\\s*")
 _SENTENCE_ENDS = frozenset(".!?")
 
 
@@ -94,15 +96,18 @@ class Words:
         A line break before a small letter is taken for wrapped text.
         """
         opens: Bools = self.positions == 0
-        gaps = self.starts - np.roll(self.ends, 1)
-        unusual = np.array([not text.isprintable() for text in self.texts], dtype=np.bool_)
-        for i in np.flatnonzero(unusual[self.text_ids] & (gaps > 0) & ~opens).tolist():
-            text, start = self.texts[self.text_ids[i]], self.starts[i]
-            gap = text[start - gaps[i] : start]
-            breaks = len(f"{gap}.".splitlines()) - 1
-            opens[i] = breaks > 1 or gap == "\t" or (breaks == 1 and not text[start].islower())
+        for text, origin, stop in zip(self.texts, self.bounds, self.bounds[1:], strict=False):
+            if not text.isprintable():
+                offsets = [gap.end() for gap in _BREAK.finditer(text) if _ends_block(gap)]
+                found = origin + np.searchsorted(self.starts[origin:stop], offsets)
+                opens[found[found < stop]] = True
         return opens
 
     @cached_property
     def opens_sentence(self) -> Bools:
         return self.opens_block | np.roll(self.where(_SENTENCE_ENDS.__contains__), 1)
+
+
+def _ends_block(gap: re.Match[str]) -> bool:
+    n_breaks = len(f"{gap[0]}.".splitlines()) - 1
+    return n_breaks != 1 or not gap.string[gap.end() : gap.end() + 1].islower()

@@ -16,9 +16,9 @@ MAX_PARAGRAPH_CHARACTERS = 50_000
 _BRACKETS = re.compile(r"\(((?:[^()]++|\([^()]*+\))*+)\)")
 _UNREADABLE = re.compile(rf"[\x01{ASIDE}ˈˌː]|\d° ?[\d.′'″\" ]*+[NS]\b.*°|^\W*$|: ?$|^ ?pronounced\W*$")
 _LOOSE = ("  ", " ,", " ;", " )", " . ")  # what is left where an aside was cut
-_MARKUP = re.compile(r"\{|\}|\||<|\[\[|\]\]|://|==|&\w+;|, ?[,.;]|\"\"")
+_MARKUP = re.compile(r"\{|\}|\||<|\[\[|\]\]|://|==|''|&\w+;|, ?[,.;]|\"\"")
 _ENDED = re.compile(r"[.!?。।؟][\"'”’»)\]]*$")
-_OPENED = re.compile(r"(?![a-z]+\b)[\w\"'“‘«„($£€¿¡]")
+_OPENED = re.compile(r"(?![a-z]+\b|\W )[\w\"'“‘«„($£€¿¡]")
 _CUT_AT_ABBREVIATION = re.compile(r"(?:^|[ (])(?:c|ca|r|fl|lit|v|vs|e\.g|i\.e|cf|Mt|Lt|Gen|Rev)\.$")
 
 

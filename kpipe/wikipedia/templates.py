@@ -32,6 +32,12 @@ def _label(arguments: Arguments) -> str:
     return arguments.get("2") or arguments["1"]
 
 
+def _place(name: str) -> str:
+    if name.isupper():
+        raise ValueError("a country code, which shows as the country's name")
+    return name
+
+
 def _joined(arguments: Arguments) -> str:
     return "".join(quantities.positional(arguments))
 
@@ -117,7 +123,8 @@ _TABLE: dict[str, Rule] = {
     "sharp": "♯",
     # Styled text.
     "nowrap|nobr|nobreak|avoid wrap|small|smaller|big|larger|em|strong|nobold|noitalic": "{1}",
-    "smallcaps|small caps|sc|unicode|mvar|var|math|code|mono|kbd|samp|sub|underline|u": "{1}",
+    "sc|smallcaps all": lambda arguments: arguments["1"].upper(),
+    "smallcaps|small caps|unicode|mvar|var|math|code|mono|kbd|samp|sub|underline|u": "{1}",
     "abbr|tooltip|visible anchor|vanchor|citation needed span|cn span|clarify span|iast": "{1}",
     "not a typo|notatypo|proper name|as written|linktext|typo": _joined,
     "angbr|angle bracket|vr": "⟨{1}⟩",
@@ -126,6 +133,7 @@ _TABLE: dict[str, Rule] = {
     "sic": _sic,
     "chem|chem2": _formula,
     "quote|blockquote|cquote|quotation|bquote": _quotation,
+    "qi|quote inline|inline quote": '"{1}"',
     "harvtxt": _citation_in_prose,
     # Foreign words and links.
     "lang|transl|transliteration|translit|tlit|wikt-lang|rtl-lang": _foreign,
@@ -133,6 +141,10 @@ _TABLE: dict[str, Rule] = {
     "nihongo3|nihongo krt": "{3}",
     "ill|interlanguage link|interlanguage link multi|illm": _linked,
     "w|wikipedia link": _label,
+    "flag|flagcountry|flagu": lambda arguments: arguments.get("name") or _place(arguments["1"]),
+    "flagicon|flagdeco": "",
+    "isbn": "ISBN {1}",
+    "us patent": lambda arguments: f"U.S. patent {quantities.grouped(arguments['1'])}",
     # Numbers, measures, money and dates.
     "convert": quantities.measure,
     "cvt": lambda arguments: quantities.measure({"abbr": "on", **arguments}),

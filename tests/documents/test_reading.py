@@ -44,6 +44,7 @@ def separated(mark):
         ("d.csv", CSV.replace("id,text", " ID , Text ")),
         ("d.csv", CSV.replace("id,text", "Doc ID,Abstract")),
         ("d.csv", CSV.replace("id,text", "id,summary")),
+        ("d.csv", f"Abstract\n{separated(', ')}"),
         ("d.jsonl", JSONL),
         (
             "d.jsonl",
@@ -85,6 +86,7 @@ def test_a_folder_gives_ids_from_paths_and_row_numbers(tmp_path):
         ("d.csv", "id,text,Text\n1,x,y\n", "two columns named 'text'"),
         ("d.csv", "id,text\n1,Copper, which bends\n", "line 2: it has more cells"),
         ("d.csv", 'id,text\n1,"Copper\n2,Glass\n', "line 2: unexpected end"),
+        ("d.csv", "id,title\n1,x\n", "name the text column"),
         ("d.csv", "", "empty"),
         ("d.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
         ("d.jsonl", '{"text": "a"}\n{"other": "b"}', "row 2 has no 'text'"),
