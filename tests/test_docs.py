@@ -55,7 +55,9 @@ def test_every_column_of_every_view_is_described(sql):
 @pytest.mark.parametrize("flow", NAMES)
 def test_every_parameter_is_described(flow):
     rows = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", section("flows.md", flow), re.MULTILINE)
-    assert rows == [(name, field["description"]) for name, field in load_flow(flow).parameters.properties.items()]
+    assert rows == [
+        (name, field["description"]) for name, field in load_flow(flow).parameters.properties.items()
+    ]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,5 +1,6 @@
 """The command group, and how errors reach the user."""
 
+import errno
 import io
 import os
 import sys
@@ -31,6 +32,9 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         kpipe(prog_name="kpipe")
-    except (InputError, OSError) as error:
+    except Exception as error:
+        # Libraries each have their own class for a full disk. Anything else is a bug, and keeps its traceback.
+        if not isinstance(error, InputError | OSError) and os.strerror(errno.ENOSPC) not in str(error):
+            raise
         click.echo(f"Error: {error}", err=True)
         sys.exit(1)

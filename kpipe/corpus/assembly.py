@@ -66,7 +66,12 @@ def assemble(
     """
     keys, label_files = list(shards), list(shards.values())
     with text_database(text_files, scratch) as database:
-        files_of_parts = Coverage(database, label_files).files_of_parts()
+        coverage = Coverage(database, label_files)
+        if coverage.n_missing:
+            raise OSError(
+                f"The labels of {coverage.n_missing:,} texts are gone from the store. Run this again."
+            )
+        files_of_parts = coverage.files_of_parts()
     counts: Counter[str] = Counter()
     with disk_errors(), duckdb.connect(config={"threads": 2}) as connection:
         connection.execute("SET enable_progress_bar = false")

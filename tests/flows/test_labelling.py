@@ -60,6 +60,15 @@ def test_documents_keep_their_repeats_and_blank_ones_are_counted(run, encoder, s
         run("label-documents", source=path, encoder=encoder)
 
 
+def test_sql_offsets_count_characters_as_python_does(run, encoder, sql, tmp_path):
+    text = "😀 👩‍🔧 Cafe\u0301 owners like copper wire.\r\n\r\nThey like granite."
+    (path := tmp_path / "note.txt").write_bytes(text.encode())
+    run("label-documents", source=path, encoder=encoder)
+    rows = sql("SELECT phrase, doc_offset + start_char FROM keyphrases JOIN sentences USING (sentence_id)")
+    assert {("copper wire", text.index("copper")), ("granite", text.index("granite"))} <= set(rows)
+    assert sorted(sql("SELECT phrase FROM document_keyphrases")) == sorted(row[:1] for row in rows)
+
+
 def test_a_rebuild_labels_only_what_changed_and_replaces_the_old_build(
     run, encoder, sql, tmp_path, monkeypatch
 ):

@@ -6,13 +6,17 @@ import torch
 from sklearn.ensemble import RandomForestRegressor
 
 import kpipe
+from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
+from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.brat import Passage, Span
 from kpipe.scienceie.forests import Forest
+from kpipe.scienceie.generator import teach
 from kpipe.scienceie.identifier import Identifier
 from kpipe.scienceie.knowledge import Knowledge, read_glove
 from kpipe.scienceie.ranker import without_rivals
+from kpipe.scienceie.span_model import SpanTagger
 from kpipe.scienceie.system import load_generator
 from kpipe.storage.lookup import find_model
 from kpipe.text.candidates import Spans
@@ -67,6 +71,23 @@ def test_uncovered_words_of_augmented_text_are_unknown_and_q_weighs_the_rest(ful
     whole, half = (loss(Span(19, 30, "Task", weight), partial=True) for weight in (1, 0.5))
     assert 0 < whole < loss(Span(19, 30, "Task"), partial=False)
     assert half == pytest.approx(whole / 2)
+
+
+def test_the_span_model_learns_nested_spans(full_store, encoder, tmp_path):
+    passages = [Passage("p", TEXT, (Span(19, 30, "Material"), Span(19, 47, "Process")))] * 8
+    analysis = Analysis([TEXT] * 8, Knowledge(find_model("best").folder / "knowledge"))
+    torch.manual_seed(0)
+    generator = SpanTagger.pretrained(Checkpoint.find(encoder), 2)
+    schedule = Schedule(epochs=15, patience=15, learning_rate=0.01, batch_words=30)
+    history = teach(
+        generator,
+        (analysis, passages),
+        (analysis, passages),
+        ["Material", "Process"],
+        schedule,
+        tmp_path / "c",
+    )
+    assert history[-1]["typed_f1"] == 1
 
 
 def test_a_round_changes_only_the_linear_layer_of_q_and_lowers_its_scores(full_store):

@@ -134,6 +134,14 @@ def test_gc_spares_what_a_run_uses_even_if_it_was_listed_and_what_a_failed_run_l
     assert garbage.find(store, keep=1, unfinished=True) == listed == [orphan.folder]
 
 
+def test_an_open_connection_sees_a_name_move():
+    store = Store.open()
+    with kpipe.connect() as connection:
+        for value in (1, 2, 1, 2):
+            Names(store, "corpus").point("c", artifact := produce(store, value))
+            assert connection.sql("SELECT build_id FROM corpora").fetchall() == [(artifact.key,)]
+
+
 def test_a_newer_format_is_refused(store):
     Store.open()
     (store / "store.json").write_text(json.dumps({"format": 99}))
