@@ -3,7 +3,7 @@ from kpipe.flows.parameters import Heads, Natural, Text, Texts
 from kpipe.flows.recording import recorded_flow
 from kpipe.labelling.spec import DEFAULT_ENCODERS
 from kpipe.tasks.evaluation import embed_texts, find_contenders, find_datasets, score_model
-from kpipe.tasks.tagger import find_encoder
+from kpipe.tasks.pretrained import find_encoder
 
 
 @recorded_flow

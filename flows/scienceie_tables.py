@@ -32,14 +32,13 @@ def scienceie_tables(
     """
     plan = RECIPES["paper"].adjusted(encoder=encoder, epochs=epochs, seed=seed)
     with workers(cluster) as pool:
-        corpus, knowledge, folds, history = algorithm_1(pool, plan, data, glove, lexicon, wikipedia)
-        plain, augmented = pool.map(
-            finish_generator,
-            [(corpus, knowledge, last, plan.finishing) for last in (folds[0], (history or folds[:1])[-1])],
-        )
+        materials, folds, history = algorithm_1(pool, plan, data, glove, lexicon, wikipedia)
+        plain = pool.run(finish_generator, *materials, folds[0], plan.finishing)
         rows: list[tuple[object, ...]] = [
             ([], plain, settings, seed, name) for name, settings in VARIANTS.items()
         ]
-        rows += [(history, augmented, plan.ranker, seed, "with augmentation")] if history else []
-        scored = list(pool.map(score_variant, [(corpus, knowledge, folds, *row) for row in rows]))
+        if history:
+            augmented = pool.run(finish_generator, *materials, history[-1], plan.finishing)
+            rows.append((history, augmented, plan.ranker, seed, "with augmentation"))
+        scored = list(pool.map(score_variant, [(*materials, folds, *row) for row in rows]))
     return summaries.of_variants(scored)

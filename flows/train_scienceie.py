@@ -6,7 +6,7 @@ from kpipe.storage.artifacts import Artifact
 from kpipe.tasks import scienceie as stages
 from kpipe.tasks import scienceie_inputs as inputs
 from kpipe.tasks.naming import holding, publish
-from kpipe.tasks.tagger import find_encoder
+from kpipe.tasks.pretrained import find_encoder, find_pipeline
 from kpipe.tasks.wikipedia import clean_whole_pages, fetched_dump
 from kpipe.tasks.workers import Workers, workers
 
@@ -46,51 +46,39 @@ def train_scienceie(
         encoder=encoder, rounds=rounds, unlabelled_words=unlabelled_words, epochs=epochs, seed=seed
     )
     with holding("model", name), workers(cluster) as pool:
-        corpus, knowledge, folds, history = algorithm_1(pool, plan, data, glove, lexicon, wikipedia)
-        generator = pool.run(
-            stages.finish_generator, corpus, knowledge, (history or folds[:1])[-1], plan.finishing
+        materials, folds, history = algorithm_1(pool, plan, data, glove, lexicon, wikipedia)
+        g = pool.run(
+            stages.finish_generator, *materials, history[-1] if history else folds[0], plan.finishing
         )
-        system = pool.run(stages.fit_system, corpus, knowledge, folds, history, generator, plan.ranker, seed)
+        system = pool.run(stages.fit_system, *materials, folds, history, g, plan.ranker, seed)
         publish("model", name, system)
-    return summaries.of_system(name, system, corpus)
+    return summaries.of_system(name, system, corpus=materials[0])
 
 
 def algorithm_1(
     pool: Workers, plan: Recipe, data: str | None, glove: str | None, lexicon: str | None, wikipedia: str
-) -> tuple[Artifact, Artifact, list[Artifact], list[Artifact]]:
-    """Up to the last round: the corpus, the knowledge, G for each fold, and Q with each round after it."""
+) -> tuple[tuple[Artifact, Artifact], list[Artifact], list[Artifact]]:
+    """Up to the last round: the corpus and the knowledge, G for each fold, and Q with each round after it."""
     vectors, terms = inputs.find_file(glove), inputs.find_file(lexicon)
     origin, files = inputs.fetch_brat(data)
     corpus = inputs.read_annotated(origin, files)
+    unlabelled = inputs.read_unlabelled(origin, files, plan.unlabelled_words if plan.rounds else 0)
+    encoder = find_encoder(plan.encoder) if plan.fine_tunes or not vectors else None
     with fetched_dump(wikipedia) as dumps:
         counts = inputs.count_wikipedia_words(clean_whole_pages(pool, dumps))
-    encoder = find_encoder(plan.encoder) if plan.fine_tunes or not vectors else None
-    knowledge = inputs.gather_knowledge(counts, vectors, terms, None if vectors else encoder)
+    knowledge = inputs.gather_knowledge(counts, vectors, terms, None if vectors else encoder, find_pipeline())
+    materials = corpus, knowledge
 
-    base = encoder if plan.fine_tunes else None
-    of_folds = [
-        (corpus, knowledge, base, plan.pretraining, fold, plan.n_folds) for fold in range(plan.n_held_out)
-    ]
-    folds = list(pool.map(stages.pretrain_generator, of_folds))
-
-    unlabelled = inputs.read_unlabelled(origin, files, plan.unlabelled_words if plan.rounds else 0)
+    lessons = *materials, encoder if plan.fine_tunes else None, plan.pretraining
+    folds = list(
+        pool.map(stages.pretrain_generator, [(*lessons, i, plan.n_folds) for i in range(plan.n_held_out)])
+    )
     if not (n_rounds := min(plan.rounds, unlabelled.manifest["counts"]["passages"])):
-        return corpus, knowledge, folds, []
-    history = [pool.run(stages.fit_identifier, corpus, knowledge, folds, plan.ranker, plan.pretraining.seed)]
+        return materials, folds, []
+
+    g, q = folds[0], pool.run(stages.fit_identifier, *materials, folds, plan.ranker, plan.pretraining.seed)
+    history, settings = [q], (plan.ranker, plan.augmenting)
     for number in range(1, n_rounds + 1):
-        generator, identifier = history[-1] if number > 1 else folds[0], history[-1]
-        history.append(
-            pool.run(
-                stages.augment,
-                corpus,
-                knowledge,
-                unlabelled,
-                generator,
-                identifier,
-                plan.ranker,
-                plan.augmenting,
-                number,
-                n_rounds,
-            )
-        )
-    return corpus, knowledge, folds, history
+        g = q = pool.run(stages.augment, *materials, unlabelled, g, q, *settings, number, n_rounds)
+        history.append(g)
+    return materials, folds, history

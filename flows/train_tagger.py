@@ -2,7 +2,8 @@ from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Name, Natural, Text, Texts
 from kpipe.flows.recording import recorded_flow
 from kpipe.tasks.naming import find_builds, holding, publish
-from kpipe.tasks.tagger import EPOCHS, find_encoder, teach_tagger, teacher_of
+from kpipe.tasks.pretrained import find_encoder
+from kpipe.tasks.tagger import EPOCHS, teach_tagger, teacher_of
 from kpipe.tasks.workers import workers
 
 

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 from safetensors.numpy import load_file, save_file
 
-from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.hashing import hash_folder
-from kpipe.labelling.spec import LabellerSpec, Method, load_labeller, pipeline_revision
+from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
 from kpipe.metrics.at_k import N_PREDICTIONS, scores_at_k
 from kpipe.metrics.datasets import Dataset, dataset_name
 from kpipe.metrics.records import Metric
@@ -21,8 +20,8 @@ from kpipe.progress import counted
 from kpipe.selection import Selection
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.lookup import find_model
+from kpipe.tasks.pretrained import EncoderSpec, find_pipeline
 from kpipe.tasks.stages import InputFile, keyed_fields, stage, step
-from kpipe.tasks.tagger import EncoderSpec
 
 if TYPE_CHECKING:
     from kpipe.encoding.encoder import Encoder
@@ -73,7 +72,7 @@ def find_contenders(models: list[str], encoder: str | None, heads: str | None) -
                 cast("Method", found), encoder, heads if found == "salience" else None
             )
             return Contender(f"{name} ({Path(encoder).name})" if encoder else name, keyed_fields(spec), spec)
-        return Contender(name, pipeline_revision(settings.spacy_pipeline()), found)
+        return Contender(name, find_pipeline().pipeline_revision, found)
 
     found = {name: find_model(name) for name in [*models, next(iter(BASELINES))]}
     return [contender(*named) for named in found.items()]

@@ -15,8 +15,8 @@ from kpipe.schedule import Schedule
 from kpipe.scienceie.data import read_passages
 from kpipe.scienceie.recipes import RankerSettings
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.tasks.pretrained import EncoderSpec
 from kpipe.tasks.stages import stage
-from kpipe.tasks.tagger import EncoderSpec
 
 if TYPE_CHECKING:
     from kpipe.scienceie.brat import Passage

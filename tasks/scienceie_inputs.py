@@ -10,8 +10,8 @@ from kpipe.scienceie import data, knowledge
 from kpipe.scienceie.official import download_zips
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.documents import DocumentFiles
+from kpipe.tasks.pretrained import EncoderSpec, PipelineSpec
 from kpipe.tasks.stages import InputFile, record_files, stage, step
-from kpipe.tasks.tagger import EncoderSpec
 
 
 @step
@@ -66,8 +66,10 @@ def gather_knowledge(
     glove: InputFile | None,
     lexicon: InputFile | None,
     encoder: EncoderSpec | None,
+    spacy: PipelineSpec,
 ) -> None:
     """Word vectors come from `glove`, or else from the `encoder`."""
+    knowledge.write_pipeline(spacy.pipeline, draft.folder)
     shutil.copy(counts.files()[0], draft.folder)
     draft.counts["lexicon_terms"] = knowledge.write_lexicon(lexicon.path if lexicon else None, draft.folder)
     if glove:

@@ -1,6 +1,6 @@
 """From labelled corpora to a tagger."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 
 import pyarrow.parquet as pq
 
@@ -8,21 +8,10 @@ from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tagger.corpus import COLUMNS, Corpus
-from kpipe.tasks.stages import stage, step
+from kpipe.tasks.pretrained import EncoderSpec
+from kpipe.tasks.stages import stage
 
 EPOCHS = 8
-
-
-@dataclass(frozen=True)
-class EncoderSpec:
-    revision: str
-    name: str = field(compare=False)
-
-
-@step
-def find_encoder(name: str) -> EncoderSpec:
-    checkpoint = Checkpoint.find(name)
-    return EncoderSpec(checkpoint.revision, checkpoint.name)
 
 
 def teacher_of(builds: list[Artifact]) -> str:

@@ -33,7 +33,7 @@ def main() -> None:
     try:
         kpipe(prog_name="kpipe")
     except Exception as error:
-        # Libraries each have their own class for a full disk. Anything else is a bug, and keeps its traceback.
+        # Each library has its own class for a full disk. Anything else is a bug: keep its traceback.
         if not isinstance(error, InputError | OSError) and os.strerror(errno.ENOSPC) not in str(error):
             raise
         click.echo(f"Error: {error}", err=True)

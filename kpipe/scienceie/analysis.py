@@ -40,14 +40,13 @@ class Targets:
 
 
 class Analysis:
-    def __init__(self, texts: Sequence[str], knowledge: Knowledge, pipeline: str | None = None) -> None:
+    def __init__(self, texts: Sequence[str], knowledge: Knowledge) -> None:
         self.words = Words.split(texts, _TOKEN)
         self.knowledge = knowledge
-        self._pipeline = pipeline
 
     @cached_property
     def tags(self) -> Tags:
-        return analyse(self.words, self._pipeline).tags
+        return analyse(self.words, self.knowledge.pipeline).tags
 
     @cached_property
     def tag_ids(self) -> Ints:
@@ -55,10 +54,6 @@ class Analysis:
         return np.array([TAGS.index(tag) if tag in TAGS else len(TAGS) for tag in distinct], np.int64)[
             inverse
         ]
-
-    @cached_property
-    def stems(self) -> list[str]:
-        return self.words.spread(stem_phrases(self.words.forms))
 
     @cached_property
     def form_vectors(self) -> Floats:
@@ -79,7 +74,7 @@ class Analysis:
             "length": np.minimum(words.ends - words.starts, 20) / 10,
             "all_capitals": words.where(str.isupper),
             "capitalised": words.where(lambda form: form[0].isupper()),
-            "in_lexicon": np.array([stem in self.knowledge.lexicon_words for stem in self.stems]),
+            "in_lexicon": self.knowledge.in_lexicon(stem_phrases(words.forms), "words")[words.form_ids],
         }
         return {name: values.astype(np.float32) for name, values in traits.items()}
 

@@ -142,8 +142,8 @@ class Candidates:
         yield analysis.form_vectors[:, -_VECTOR_COLUMNS:][analysis.words.form_ids[stop - 1]]
 
     def _lexicon(self) -> Columns:
-        lexicon, in_lexicon = self.analysis.knowledge.lexicon, self.analysis.traits["in_lexicon"]
-        yield np.array([stem in lexicon for stem in self._phrases.stems], np.bool_)[self._phrases.of_mention]
+        phrases, in_lexicon = self._phrases, self.analysis.traits["in_lexicon"]
+        yield self.analysis.knowledge.in_lexicon(phrases.stems, "terms")[phrases.of_mention]
         yield from (self._mean(in_lexicon), in_lexicon[self.spans.stop - 1])
 
     def _unsupervised(self) -> Columns:

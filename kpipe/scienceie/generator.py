@@ -72,6 +72,7 @@ class Reading(ABC):
 
 class CandidateTagger(nn.Module, ABC):
     hardware = Hardware("cpu", "float32")
+    half_precision = "float32"  # what it computes in where the hardware is fast in half precision
 
     @abstractmethod
     def read(self, analysis: Analysis) -> Reading: ...
@@ -80,7 +81,8 @@ class CandidateTagger(nn.Module, ABC):
     def save(self, folder: Path) -> None: ...
 
     def to_hardware(self) -> "CandidateTagger":
-        self.hardware = Hardware.detect()
+        found = Hardware.detect()
+        self.hardware = found if found.precision == "float32" else Hardware(found.device, self.half_precision)
         return self.to(self.hardware.device).eval()
 
     def tensor(self, array: Ints | Floats | Bools) -> Tensor:

@@ -1,16 +1,18 @@
 """What the system knows from outside its corpus: Wikipedia's word counts, word vectors, a lexicon."""
 
 import gzip
+import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from kpipe.arrays import Floats
+from kpipe.arrays import Bools, Floats
 from kpipe.corpus.database import text_database
 from kpipe.documents.reading import decode
 from kpipe.errors import InputError
@@ -76,11 +78,26 @@ def write_vectors(tokenizer: Tokenizer, table: Floats, folder: Path) -> None:
 
 
 def write_lexicon(path: Path | None, folder: Path) -> int:
-    """A lexicon file has a term on each line. Its stems are kept, and their number returned."""
+    """From a file with a term on each line. Returns the number of terms.
+
+    Only hashes of their stems are kept, so that sharing a model does not pass on a licensed list.
+    """
     lines = decode(path.read_bytes(), str(path)).splitlines() if path else []
-    terms = sorted(set(stem_phrases([line.strip() for line in lines if line.strip()])))
-    (folder / "lexicon.json").write_text(json.dumps(terms))
+    terms = set(stem_phrases([line.strip() for line in lines if line.strip()]))
+    parts = {"terms": terms, "words": {word for term in terms for word in term.split()}}
+    (folder / "lexicon.json").write_text(
+        json.dumps({name: sorted(map(_hash, stems)) for name, stems in parts.items()})
+    )
     return len(terms)
+
+
+def _hash(stem: str) -> str:
+    return hashlib.blake2b(stem.encode(), digest_size=6).hexdigest()
+
+
+def write_pipeline(name: str | None, folder: Path) -> None:
+    """A model must be given the tags that it learned from, whatever `KPIPE_SPACY` says later."""
+    (folder / "spacy.json").write_text(json.dumps({"pipeline": name}))
 
 
 @dataclass(frozen=True)
@@ -90,12 +107,13 @@ class Knowledge:
     folder: Path
 
     @cached_property
-    def lexicon(self) -> frozenset[str]:
-        return frozenset(json.loads((self.folder / "lexicon.json").read_bytes()))
+    def pipeline(self) -> str | None:
+        name: str | None = json.loads((self.folder / "spacy.json").read_bytes())["pipeline"]
+        return name
 
-    @cached_property
-    def lexicon_words(self) -> frozenset[str]:
-        return frozenset(word for term in self.lexicon for word in term.split())
+    def in_lexicon(self, stems: list[str], part: Literal["terms", "words"]) -> Bools:
+        """Which stems are whole terms of the lexicon, or words of its terms."""
+        return np.array([_hash(stem) in self._lexicon[part] for stem in stems], np.bool_)
 
     def rarity(self, forms: list[str]) -> tuple[Floats, Floats]:
         """Each form's IDF and log frequency in Wikipedia, both scaled to lie from 0 to 1."""
@@ -111,6 +129,13 @@ class Knowledge:
         sums = np.add.reduceat(table[pieces.ids].astype(np.float32), pieces.bounds[:-1])
         means: Floats = (sums / pieces.counts[:, None]).astype(np.float32)
         return means
+
+    @cached_property
+    def _lexicon(self) -> dict[str, set[str]]:
+        return {
+            part: set(hashes)
+            for part, hashes in json.loads((self.folder / "lexicon.json").read_bytes()).items()
+        }
 
     @cached_property
     def _counts(self) -> tuple[int, dict[str, list[int]]]:

@@ -26,6 +26,8 @@ _EDGE_LOSS = 0.3
 
 
 class SpanTagger(CandidateTagger):
+    half_precision = "bfloat16"  # on a GPU too: training in float16 would need loss scaling
+
     def __init__(self, encoder: Any, tokenizer: Tokenizer, n_types: int) -> None:
         super().__init__()
         self.encoder = encoder

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from kpipe import settings
 from kpipe.arrays import range_sums
 from kpipe.errors import InputError
 from kpipe.extractor import Extractor
@@ -48,7 +47,7 @@ class MentionExtractor(Extractor):
         return model
 
     def rank(self, texts: list[str]) -> Ranking:
-        analysis = Analysis(texts, self._knowledge, settings.spacy_pipeline())
+        analysis = Analysis(texts, self._knowledge)
         words = analysis.words
         if not words.where(str.isalnum).any():
             return Ranking(Phrases(words, Spans(*np.zeros((2, 0), np.int64))), np.zeros(0))

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.metrics.records import Metric
 from kpipe.schedule import Schedule
@@ -35,7 +34,7 @@ class Workbench:
 
     def analysis(self, passages: Sequence[Passage]) -> Analysis:
         texts = tuple(passage.text for passage in passages)
-        analysis = self._analyses.get(texts) or Analysis(texts, self._knowledge, settings.spacy_pipeline())
+        analysis = self._analyses.get(texts) or Analysis(texts, self._knowledge)
         if not any(passage.partial for passage in passages):  # unlabelled text is read by one round only
             self._analyses[texts] = analysis
         return analysis
