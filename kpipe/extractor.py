@@ -1,5 +1,6 @@
 """What every model is to its users: texts in, ranked keyphrases out."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
@@ -14,6 +15,7 @@ from kpipe.selection import Selection
 from kpipe.text.windows import chunk_texts
 
 MAX_TEXT_CHARACTERS = 50_000_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Mention(NamedTuple):
@@ -97,13 +99,15 @@ class Extractor(ABC):
 
 
 def _strings(values: Iterable[str], name: str) -> Iterator[str]:
-    if isinstance(values, str | bytes | Mapping):
+    if isinstance(values, str | bytes | Mapping) or hasattr(values, "columns"):  # a data frame
         raise TypeError(f"`{name}` must be a list of strings, not a {type(values).__name__}.")
     for i, value in enumerate(values):
         if not isinstance(value, str):
             raise TypeError(f"`{name}[{i}]` must be a string, not {value!r:.40}.")
         if len(value) > MAX_TEXT_CHARACTERS:
             raise InputError(f"`{name}[{i}]` is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
+        if not value.isascii() and _SURROGATE.search(value):
+            raise InputError(f"`{name}[{i}]` holds half a surrogate pair: it was not decoded properly.")
         yield value
 
 

@@ -7,6 +7,7 @@ from kpipe.errors import InputError
 from kpipe.hashing import hash_folder
 
 _FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
+_OLD_WEIGHTS = "pytorch_model.bin"  # all that some encoders have; transformers reads only tensors from it
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,14 @@ class Checkpoint:
             folder = _download(name)
             revision = folder.name
         if not _is_whole(folder):
-            raise InputError(f"The encoder {name!r} has no config.json or no safetensors weights.")
+            raise InputError(f"The encoder {name!r} has no config.json or no weights.")
         return cls(name, folder, revision)
 
 
 def _is_whole(folder: Path) -> bool:
-    return (folder / "config.json").is_file() and any(folder.glob("model*.safetensors"))
+    return (folder / "config.json").is_file() and (
+        any(folder.glob("model*.safetensors")) or (folder / _OLD_WEIGHTS).is_file()
+    )
 
 
 def _download(name: str) -> Path:
@@ -43,7 +46,8 @@ def _download(name: str) -> Path:
         tokenizer = try_to_load_from_cache(name, "tokenizer.json")
         if isinstance(weights, str) and isinstance(tokenizer, str) and _is_whole(Path(weights).parent):
             return Path(weights).parent
-        return Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
+        folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
+        return folder if _is_whole(folder) else Path(snapshot_download(name, allow_patterns=_OLD_WEIGHTS))
     except (errors.HFValidationError, errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
         answer = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
         status = answer.response.status_code if isinstance(answer, errors.HfHubHTTPError) else None

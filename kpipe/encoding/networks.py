@@ -46,6 +46,7 @@ def load_network(folder: Path, hardware: Hardware) -> Network:
             and config.get("hidden_act") == "gelu"
             and config.get("position_embedding_type", "absolute") == "absolute"
             and not config.get("is_decoder")
+            and any(folder.glob("model*.safetensors"))
         )
         return (PackedBert if is_plain_bert else TransformersNetwork)(folder, hardware)
     except (ValueError, KeyError, SafetensorError) as error:

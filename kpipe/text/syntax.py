@@ -63,6 +63,10 @@ def load_pipeline(name: str | None, entities: bool, /) -> Language:
         nlp = spacy.load(source, exclude=_UNUSED if entities else [*_UNUSED, "ner"])
     except OSError as error:
         raise InputError(f"KPIPE_SPACY: {name!r} is no installed spaCy pipeline or folder.") from error
+    if not {"token.tag", "token.pos"} & {
+        what for pipe in nlp.pipe_names for what in nlp.get_pipe_meta(pipe).assigns
+    }:
+        raise InputError(f"KPIPE_SPACY: the pipeline {name!r} has no part-of-speech tagger.")
     ops = NumpyOps(use_blis=False)  # numpy's matrix product is twice as fast
     for _, component in nlp.pipeline:
         for layer in component.model.walk() if hasattr(component, "model") else ():

@@ -1,6 +1,10 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
 from transformers import AutoModel
 
 from kpipe.encoding.checkpoints import Checkpoint
@@ -33,6 +37,19 @@ def test_packed_batches_match_transformers_on_one_text_at_a_time(tmp_path, kind,
     assert isinstance(encoder.network, PackedBert) == is_packed
     np.testing.assert_allclose(encoder.attention(windows, HEADS), attention, atol=1e-4)
     np.testing.assert_allclose(encoder.vectors(windows), vectors, atol=1e-4)
+
+
+def test_an_encoder_in_the_older_layout_gives_the_same(encoder, tmp_path):
+    folder = shutil.copytree(encoder, tmp_path / "old")
+    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
+    vocabulary = Tokenizer.from_file(str(folder / "tokenizer.json")).get_vocab()
+    (folder / "vocab.txt").write_text("\n".join(sorted(vocabulary, key=vocabulary.get)))
+    for name in ("model.safetensors", "tokenizer.json"):
+        (folder / name).unlink()
+    models = [Encoder(Checkpoint.find(str(path)), CPU) for path in (encoder, folder)]
+    np.testing.assert_allclose(
+        *(model.cosines(model.read(Words.split(TEXTS))) for model in models), atol=1e-4
+    )
 
 
 def test_bfloat16_stays_close_to_float32():

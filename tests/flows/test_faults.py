@@ -13,7 +13,8 @@ from distributed import Client, LocalCluster
 from benchmarks import kills
 from kpipe.errors import InputError
 from kpipe.storage.store import Store
-from kpipe.tasks import labelling
+from kpipe.tasks import labelling, wikipedia, workers
+from kpipe.wikipedia import sentences
 from tests import samples
 
 ROWS = "SELECT sentence_id, doc_id, text, labels FROM sentences WHERE corpus = '{}' ORDER BY 1"
@@ -84,6 +85,7 @@ def test_a_cluster_survives_a_killed_worker_and_a_cuda_error_with_the_same_rows(
     label()
     expected = sql(ROWS.format("wiki"))
     monkeypatch.setenv("KPIPE_STORE", str(tmp_path / "shared"))
+    monkeypatch.setattr(wikipedia, "_PARALLEL_ABOVE_BYTES", 0)
     for fault in ("fault-kill", "fault-cuda"):
         (tmp_path / fault).touch()
     options = {
@@ -101,6 +103,17 @@ def test_a_cluster_survives_a_killed_worker_and_a_cuda_error_with_the_same_rows(
     faulted = {int(path.name.rpartition("-")[2]) for path in tmp_path.glob("met-*")}
     assert len(faulted) == 2
     assert not faulted & alive
+    assert sql(ROWS.format("wiki")) == expected
+
+
+def test_cleaning_on_several_processes_gives_the_same_rows(label, sql, tmp_path, monkeypatch):
+    label()
+    expected = sql(ROWS.format("wiki"))
+    monkeypatch.setenv("KPIPE_STORE", str(tmp_path / "parallel"))
+    monkeypatch.setattr(wikipedia, "_PARALLEL_ABOVE_BYTES", 0)
+    monkeypatch.setattr(sentences, "_BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr(workers, "n_cores", lambda: 2)
+    label()
     assert sql(ROWS.format("wiki")) == expected
 
 
