@@ -19,6 +19,15 @@ from kpipe.wikipedia.dump import Dump
 
 R = TypeVar("R")
 
+_HEAD = """<mediawiki xml:lang="en">
+<siteinfo>
+<base>https://en.wikipedia.org/wiki/Main_Page</base>
+<namespaces>
+<namespace key="10">Template</namespace>
+</namespaces>
+</siteinfo>
+"""
+
 
 def timed(work: Callable[[], R], at_least: float = 0) -> tuple[float, R]:
     """The median time of as many runs as fill `at_least` seconds, and the result."""
@@ -67,10 +76,7 @@ def write_dump(path: Path, megabytes: float) -> Path:
             yield f'{head}<text xml:space="preserve">{text}</text>\n</revision>\n</page>\n'
 
     with path.open("w", encoding="utf-8") as file:
-        file.write(
-            '<mediawiki xml:lang="en">\n<siteinfo>\n'
-            "<base>https://en.wikipedia.org/wiki/A</base>\n</siteinfo>\n"
-        )
+        file.write(_HEAD)
         for page in copies():
             file.write(page)
             if file.tell() > megabytes * 1e6:

@@ -17,7 +17,7 @@ from kpipe.parallel import map_on_processes, n_cores
 from kpipe.wikipedia.dump import Dump
 from kpipe.wikipedia.sentences import read_sentences
 
-_MEGABYTES = 60
+_MEGABYTES = 100
 
 
 def cleaning(_: Path | None) -> Iterator[Table]:
@@ -28,6 +28,11 @@ def cleaning(_: Path | None) -> Iterator[Table]:
         for n in sorted({1, n_cores()}):
             options = ["--no-templates", "--quiet", "--processes", n, "-o", Path(scratch, f"out{n}")]
             peer = timed(partial(command, "wikiextractor.WikiExtractor", plain, *options))[0]
+            if (
+                sum(path.stat().st_size for path in Path(scratch, f"out{n}").rglob("wiki_*"))
+                < 1e5 * _MEGABYTES
+            ):
+                raise AssertionError("wikiextractor wrote next to nothing, so its time means nothing.")
             ours = timed(partial(_clean, plain, n))[0]
             rows.append(
                 {

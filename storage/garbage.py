@@ -34,13 +34,15 @@ def named(store: Store, keep: int = 1) -> list[Artifact]:
 
 def find(store: Store, *, keep: int, unfinished: bool) -> list[Path]:
     """The folders that can go. What a failed run could resume from stays, unless `unfinished`."""
-    held = {artifact.key for artifact in ancestry(named(store, keep))}
+    held = set()
     for run in runs.all_runs(store):
         if run["state"] == "running":
             held.add(run["run_id"])
         if run["state"] == "running" or not unfinished:
             held.update(runs.pinned_keys(store, run["run_id"]))
-    unneeded = [a.folder for a in store.artifacts() if a.key not in held and a.kind not in _ALWAYS_KEPT]
+    stored = list(store.artifacts())
+    held |= {a.key for a in ancestry([*named(store, keep), *(a for a in stored if a.key in held)])}
+    unneeded = [a.folder for a in stored if a.key not in held and a.kind not in _ALWAYS_KEPT]
     work = store.work_folder("*")
     return unneeded + sorted(set(work.parent.glob(work.name)) - set(map(store.work_folder, held)))
 

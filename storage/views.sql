@@ -1,3 +1,7 @@
+-- Making a view lists its files. So the views are made over the empty artefacts alone, and the last
+-- statement turns them to all: opening a large store then takes no longer than opening a small one.
+CREATE MACRO files_of(kind, name) AS '$STORE/artifacts/' || kind || '/key=-/' || name;
+
 -- Names
 
 CREATE VIEW names AS
@@ -11,12 +15,15 @@ SELECT space, pointer.name, entry.key AS artifact_id, entry.key = pointer.key AS
 FROM pointers, unnest(pointer.history) AS entries (entry);
 
 -- Labels. The all_ views hold every build; the others, each corpus's current one.
+-- They claim to be huge, so that a join looks up the names first and opens only those builds.
 
 CREATE VIEW all_sentences AS
 SELECT
     key AS build_id, doc_id, title, url, revision_id, sentence_id, text, words, labels, weights,
     tags, position, doc_offset, mentions, labelled_in
-FROM read_parquet('$STORE/artifacts/build/*/sentences-*.parquet', hive_types = {'key': VARCHAR});
+FROM read_parquet(
+    files_of('build', 'sentences-*.parquet'), hive_types = {'key': VARCHAR}, explicit_cardinality = 1000000000
+);
 
 CREATE VIEW all_keyphrases AS
 SELECT
@@ -26,7 +33,9 @@ FROM (SELECT build_id, doc_id, sentence_id, text, unnest(mentions) AS mention FR
 
 CREATE VIEW all_document_keyphrases AS
 SELECT key AS build_id, doc_id, phrase, rank, score, mention_count
-FROM read_parquet('$STORE/artifacts/build/*/documents-*.parquet', hive_types = {'key': VARCHAR});
+FROM read_parquet(
+    files_of('build', 'documents-*.parquet'), hive_types = {'key': VARCHAR}, explicit_cardinality = 1000000000
+);
 
 CREATE VIEW corpora AS
 SELECT content ->> 'name' AS corpus, content ->> 'key' AS build_id
@@ -52,7 +61,7 @@ SELECT unnest(from_json(content, '{
     "drops": [{"unit": "VARCHAR", "reason": "VARCHAR", "detail": "VARCHAR", "count": "BIGINT"}],
     "metrics": [{"model": "VARCHAR", "dataset": "VARCHAR", "metric": "VARCHAR", "value": "DOUBLE",
                  "low": "DOUBLE", "high": "DOUBLE", "step": "INTEGER"}]}'))
-FROM read_text('$STORE/artifacts/' || pattern || '/*/manifest.json')
+FROM read_text(files_of(pattern, 'manifest.json'))
 WHERE json_valid(content);
 
 CREATE VIEW artifacts AS
@@ -100,7 +109,7 @@ CREATE VIEW accepted_phrases AS
 SELECT name AS model, accepted.* EXCLUDE (key)
 FROM (SELECT key AS artifact_id, unnest(inputs).key AS round_id FROM manifests('scienceie'))
 JOIN (SELECT name, artifact_id FROM names WHERE space = 'model' AND is_current) USING (artifact_id)
-JOIN read_parquet('$STORE/artifacts/round/*/accepted.parquet', hive_types = {'key': VARCHAR}) AS accepted
+JOIN read_parquet(files_of('round', 'accepted.parquet'), hive_types = {'key': VARCHAR}) AS accepted
     ON accepted.key = round_id;
 
 CREATE VIEW runs AS
@@ -108,3 +117,5 @@ SELECT unnest(from_json(content, '{
     "run_id": "VARCHAR", "flow": "VARCHAR", "state": "VARCHAR", "error": "VARCHAR",
     "parameters": "JSON", "started_at": "TIMESTAMP", "finished_at": "TIMESTAMP"}'))
 FROM read_text('$STORE/runs/*.json');
+
+CREATE OR REPLACE MACRO files_of(kind, name) AS '$STORE/artifacts/' || kind || '/*/' || name;

@@ -74,7 +74,7 @@ def label_texts(
             for shard in pool.map(label_shard, arguments):
                 shards.append(shard)
                 bar.update(shard.manifest["counts"]["texts"])
-    return sorted(shards, key=_age)
+    return sorted(shards, key=lambda shard: shard.key)  # so that a rebuilt shard gives the same build
 
 
 def _shards_by(store: Store, labeller: LabellerSpec, split: bool) -> list[Artifact]:
@@ -85,11 +85,7 @@ def _shards_by(store: Store, labeller: LabellerSpec, split: bool) -> list[Artifa
             if (shard.manifest["version"], parameters["labeller"], parameters["split"]) == wanted:
                 found.append(shard)
     store.pin(runtime.flow_run.id, [shard.key for shard in found])
-    return sorted(filter(Artifact.is_whole, found), key=_age)
-
-
-def _age(shard: Artifact) -> tuple[str, str]:
-    return shard.manifest["created_at"], shard.key
+    return sorted(filter(Artifact.is_whole, found), key=lambda shard: shard.manifest["created_at"])
 
 
 def _is_split(texts: Artifact) -> bool:

@@ -21,7 +21,7 @@ from kpipe.wikipedia.dump import Dump
 from kpipe.wikipedia.sentences import page_share, read_sentences
 from kpipe.wikipedia.sources import dump_parts
 
-_PARALLEL_ABOVE_BYTES = 20_000_000  # a smaller dump is clean before workers have started
+_PARALLEL_ABOVE_BYTES = 8_000_000  # a smaller dump is clean before workers have started
 _RESUMABLE_SECONDS = 14 * 24 * 3600
 
 

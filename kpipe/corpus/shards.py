@@ -34,12 +34,11 @@ def _hash(text: str) -> bytes:
 
 
 class Coverage:
-    """Which texts have labels in which of the label files, which are given oldest first."""
+    """Which texts have labels in which of the label files. Of two that hold a text, the first serves."""
 
     def __init__(self, database: TextDatabase, label_files: list[Path]) -> None:
         self._database = database
         labelled = f"SELECT hash, file_index FROM {parquet(label_files)}"
-        # Of a text that was labelled twice, the older labels are those that earlier builds hold.
         database.sql(
             f"""
             CREATE TABLE covered AS

@@ -28,7 +28,13 @@ def write_parts(tables: Iterable[pa.Table], folder: Path) -> int:
     """Write the rows as small files that each hold whole documents, and return how many rows."""
     n_rows = 0
     for number, part in enumerate(_parts(tables)):
-        pq.write_table(part, folder / f"texts-{number:06}.parquet", compression="zstd")
+        pq.write_table(
+            part,
+            folder / f"texts-{number:06}.parquet",
+            compression="zstd",
+            use_dictionary=False,
+            write_statistics=False,
+        )
         n_rows += len(part)
     return n_rows
 

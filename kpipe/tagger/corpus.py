@@ -59,7 +59,7 @@ class Corpus:
         pages, page_of = np.unique(self.page_hashes, return_inverse=True)
         if len(pages) < 3:
             raise InputError(
-                f"Training needs 3 pages or more, to hold some out; the corpus has {len(pages)}."
+                f"Training needs 3 documents or more, to hold some out; the corpus has {len(pages)}."
             )
         held_out = max(1, round(HELD_OUT_SHARE * len(pages)))
         parts = (np.random.default_rng(seed).permutation(len(pages)) // held_out)[page_of]

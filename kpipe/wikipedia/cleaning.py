@@ -15,7 +15,9 @@ MAX_PARAGRAPH_CHARACTERS = 50_000
 
 _BRACKETS = re.compile(r"\(((?:[^()]++|\([^()]*+\))*+)\)")
 _UNREADABLE = re.compile(rf"[\x01{ASIDE}ˈˌː]|\d° ?[\d.′'″\" ]*+[NS]\b.*°|^\W*$|: ?$|^ ?pronounced\W*$")
+_PLAIN = re.compile(r"(?!pronounced)\w[ -:<-~–]*(?<![ ,:])", re.ASCII)  # most asides, and quick to tell
 _LOOSE = ("  ", " ,", " ;", " )", " . ")  # what is left where an aside was cut
+_AFTER_A_SPACE = re.compile(r"[,;.)](?<= .)")
 _MARKUP = re.compile(r"\{|\}|\||<|\[\[|\]\]|://|==|''|&\w+;|, ?[,.;]|\"\"")
 _ENDED = re.compile(r"[.!?。।؟][\"'”’»)\]]*$")
 _OPENED = re.compile(r"(?![a-z]+\b|\W )[\w\"'“‘«„($£€¿¡]")
@@ -36,7 +38,7 @@ def clean_page(wikitext: str, drops: Drops, language: str = "en") -> list[str]:
             drops[Drop("section", "paragraph_too_large")] += 1
             continue
         for sentence in _sentences(_without_asides(paragraph), language):
-            if hole := HOLE.search(sentence):
+            if "\x01" in sentence and (hole := HOLE.search(sentence)):
                 drops[renderer.holes[int(hole[1])]] += 1
             elif reason := _fault(sentence):
                 drops[Drop("sentence", reason)] += 1
@@ -46,16 +48,19 @@ def clean_page(wikitext: str, drops: Drops, language: str = "en") -> list[str]:
 
 
 def _without_asides(paragraph: str) -> str:
-    if "(" in paragraph:
-        paragraph = _BRACKETS.sub(_readable_parts, paragraph)
-    paragraph = f"{paragraph} ".replace(". . .", "...")
+    kept = _BRACKETS.sub(_readable_parts, paragraph) if "(" in paragraph else paragraph
+    if kept == paragraph and not _AFTER_A_SPACE.search(kept):
+        return kept
+    kept = f"{kept} ".replace(". . .", "...")
     for loose in _LOOSE:
-        paragraph = paragraph.replace(loose, loose[1:])
-    return paragraph.strip()
+        kept = kept.replace(loose, loose[1:])
+    return kept.strip()
 
 
 def _readable_parts(brackets: re.Match[str]) -> str:
     """An aside less its pronunciations, coordinates and holes: its sentence is whole without them."""
+    if _PLAIN.fullmatch(brackets[1]):
+        return brackets[0]
     parts = brackets[1].split(";") if "(" not in brackets[1] else [brackets[1]]
     readable = ";".join(part for part in parts if not _UNREADABLE.search(part)).strip(" ,")
     return f"({readable})" if readable else ""
@@ -76,14 +81,16 @@ def _sentences(paragraph: str, language: str) -> Iterator[str]:
 def _fault(sentence: str) -> str | None:
     if ASIDE in sentence:
         return "pronunciation_or_script"
-    if not (_ENDED.search(sentence[-5:]) and _OPENED.match(sentence)):
+    is_usual = sentence[-1] == "." and sentence[0].isupper()
+    if not (is_usual or (_ENDED.search(sentence[-5:]) and _OPENED.match(sentence))):
         return "fragment"
     if len(sentence) > MAX_SENTENCE_CHARACTERS:
         return "too_long"
-    if sentence.count(" ") < MIN_WORDS - 1:
+    if len(sentence.split(" ", MIN_WORDS - 1)) < MIN_WORDS:
         return "too_short"
     if _MARKUP.search(sentence):
         return "leftover_markup"
-    if sentence.count("(") != sentence.count(")") or sentence.count("[") != sentence.count("]"):
-        return "fragment"
+    for opener, closer in ("()", "[]"):
+        if (opener in sentence or closer in sentence) and sentence.count(opener) != sentence.count(closer):
+            return "fragment"
     return None

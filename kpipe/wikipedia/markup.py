@@ -7,6 +7,7 @@ Markup that carries meaning and cannot be rendered leaves a hole, which dooms it
 import html
 import re
 from collections.abc import Callable, Iterator
+from itertools import count
 
 import mwparserfromhell
 
@@ -157,8 +158,12 @@ def _arguments(inner: str) -> dict[str, str]:
     n_nested = inner.count("[") + inner.count("<") + inner.count("{")
     if n_nested > 100:
         raise ValueError("so much markup could keep the parser backtracking")
-    if not n_nested and "=" not in inner:  # nothing to parse
-        return {str(i): value.strip() for i, value in enumerate(inner.split("|")) if i}
+    if not n_nested:  # nothing can hide a bar or an equals sign, so no parser is needed
+        parts, numbers = (part.partition("=") for part in inner.split("|")[1:]), map(str, count(1))
+        return {
+            key.strip() if named else next(numbers): (value if named else key).strip()
+            for key, named, value in parts
+        }
     (template, *_) = mwparserfromhell.parse(
         f"{{{{t|{inner.partition('|')[2]}}}}}", skip_style_tags=True
     ).nodes

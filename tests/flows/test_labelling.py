@@ -129,7 +129,7 @@ def test_verify_use_and_gc_look_after_a_store(run, encoder, sql, cli, tmp_path, 
     )
     rows = sql("SELECT sentence_id, text, labels FROM sentences ORDER BY 1")
 
-    (lost,) = next(Store.open().artifacts("labels")).files()
+    lost = max(Store.open().artifacts("labels"), key=lambda shard: shard.manifest["created_at"]).files()[0]
     lost.unlink()
     assert (verified := cli("verify")).status == 1
     assert f"{lost} is missing" in verified.out
@@ -140,14 +140,14 @@ def test_verify_use_and_gc_look_after_a_store(run, encoder, sql, cli, tmp_path, 
         "AND run_id = (SELECT arg_max(run_id, started_at) FROM runs)"
     ) == [(1,)]
 
-    (current,) = sql("SELECT build_id FROM builds WHERE is_current")[0]
+    assert sql("SELECT build_id FROM builds WHERE is_current") == [(new,)]
     assert cli("use", "w", old[:8]).status == 0
     assert sql("SELECT count(*) FROM sentences") == [(100,)]
-    assert cli("use", "w", current).status == 0
+    assert cli("use", "w", new).status == 0
     assert cli("gc", stdin="n\n").status == 1
     assert {old, new} <= {build for (build,) in sql("SELECT build_id FROM builds")}
     assert cli("gc", stdin="y\n").status == 0
-    assert sql("SELECT build_id FROM builds") == [(current,)]
+    assert sql("SELECT build_id FROM builds") == [(new,)]
     assert cli("verify").status == 0
     assert "Unknown" in cli("use", "w", old).err
 

@@ -119,19 +119,20 @@ def test_gc_frees_exactly_what_no_name_needs(tmp_path_factory, steps):
 
 def test_gc_spares_what_a_run_uses_even_if_it_was_listed_and_what_a_failed_run_left():
     store = Store.open()
-    orphan = produce(store, 1)
+    source = produce(store, 0)
+    orphan = produce(store, 1, [source])
     listed = garbage.find(store, keep=1, unfinished=True)
 
     def failing_run():
         with runs.recorded_run(store, "live", "flow", {}):
-            produce(store, 1, run_id="live")
+            produce(store, 1, [source], run_id="live")
             assert garbage.free(store, listed, keep=1, unfinished=True) == []
             raise ZeroDivisionError
 
     with pytest.raises(ZeroDivisionError):
         failing_run()
     assert garbage.find(store, keep=1, unfinished=False) == []
-    assert garbage.find(store, keep=1, unfinished=True) == listed == [orphan.folder]
+    assert garbage.find(store, keep=1, unfinished=True) == listed == sorted([source.folder, orphan.folder])
 
 
 def test_an_open_connection_sees_a_name_move():
