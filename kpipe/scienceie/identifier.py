@@ -17,7 +17,7 @@ from kpipe.scienceie.scoring import score
 from kpipe.text.candidates import Spans
 
 # The weight of a round's proposals, as negatives, against as many real ones. At full weight they
-# halve every score, and Q accepts nothing from the second round on.
+# would about halve every score, and leave Q nothing to accept.
 _NEGATIVE_SHARE = 0.08
 
 
