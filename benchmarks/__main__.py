@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from benchmarks import extraction, pipeline, scale
+from benchmarks import extraction, interfaces, pipeline, scale
 from kpipe.display.tables import print_records
 
 PARTS = {
     "extraction": extraction.tables,
     "cleaning": pipeline.cleaning,
     "flow": pipeline.flow,
-    "commands": pipeline.commands,
+    "commands": interfaces.tables,
     "memory": scale.memory,
     "store": scale.large_store,
 }

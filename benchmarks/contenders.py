@@ -1,8 +1,10 @@
 """kpipe's models and their peers, each as a function from texts to ranked phrases."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import partial
+from unittest.mock import patch
 
 import kpipe
 from kpipe.labelling.spec import DEFAULT_ENCODERS
@@ -11,8 +13,9 @@ from kpipe.metrics.at_k import N_PREDICTIONS
 Extract = Callable[[list[str]], list[list[str]]]
 
 
-def of_kpipe(name: str) -> Extract:
-    model = kpipe.load(name)
+def of_kpipe(name: str, **settings: str) -> Extract:
+    with patch.dict(os.environ, settings):
+        model = kpipe.load(name)
     return lambda texts: [
         [found.text for found in phrases] for phrases in model.extract(texts, N_PREDICTIONS)
     ]
@@ -35,14 +38,7 @@ def keybert_noun_phrases() -> Extract:
         found = {}
         for text, doc in zip(texts, nlp.pipe(texts), strict=True):
             classes = "".join(
-                "N"
-                if t.tag_.startswith("N")
-                else "J"
-                if t.tag_.startswith("J")
-                else "-"
-                if t.tag_ == "HYPH"
-                else "."
-                for t in doc
+                "-" if token.tag_ == "HYPH" else token.tag_[0].replace("-", ".") for token in doc
             )
             found[text] = [
                 doc[slice(*run.span())].text.lower() for run in re.finditer(r"(J-?)*N(-?N)*", classes)
@@ -89,6 +85,7 @@ def plain_bert() -> Extract:
 
 CONTENDERS: dict[str, Callable[[], Extract]] = {
     "salience": partial(of_kpipe, "salience"),
+    "salience, float32": partial(of_kpipe, "salience", KPIPE_PRECISION="float32"),
     "KeyBERT": keybert,
     "KeyBERT, noun phrases": keybert_noun_phrases,
     "tagger": partial(of_kpipe, "sample"),

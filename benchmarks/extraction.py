@@ -7,15 +7,14 @@ from pathlib import Path
 
 import kpipe
 from benchmarks.contenders import CONTENDERS
-from benchmarks.measuring import in_own_process, peak_megabytes, sample_sentences, timed
+from benchmarks.measuring import Table, in_own_process, peak_megabytes, sample_sentences, timed
 from kpipe.metrics.at_k import scores_at_k
 from kpipe.metrics.datasets import Dataset
 from kpipe.text.words import Words
 
-Table = list[dict[str, object]]
-
 _RATIOS = [
     ("salience", "KeyBERT"),
+    ("salience, float32", "KeyBERT"),
     ("salience", "KeyBERT, noun phrases"),
     ("tagger", "YAKE"),
     ("cosine", "plain BERT-base"),
@@ -58,12 +57,17 @@ def _share_of_limit(name: str, sets: dict[str, Dataset], rates: dict[str, float]
     """The linear layers' arithmetic that was done each second, against one large matrix product."""
     import torch
 
+    from kpipe.encoding.int8 import Int8Linear
+
     model = kpipe.load(name)
     encoder = model.encoder
     matrix = torch.randn(2048, 2048).to(encoder.hardware.device, encoder.hardware.dtype)
-    limit = 2 * 2048**3 / timed(lambda: (matrix @ matrix)[0, 0].item(), at_least=2)[0]
+    multiply = (
+        Int8Linear(matrix, matrix[0], matrix) if encoder.hardware.precision == "int8" else matrix.matmul
+    )
+    limit = 2 * 2048**3 / timed(lambda: multiply(matrix)[0, 0].item(), at_least=2)[0]
     n_layers = model.heads[-1][0] if name == "salience" else encoder.network.n_layers
-    of_a_piece = 24 * encoder.network.embeddings.shape[1] ** 2 * n_layers
+    of_a_piece = 24 * encoder.width**2 * n_layers
     row: dict[str, object] = {
         "model": name,
         "precision": encoder.hardware.precision,

@@ -18,6 +18,7 @@ from kpipe.wikipedia.cleaning import clean_wikitext
 from kpipe.wikipedia.dump import Dump
 
 R = TypeVar("R")
+Table = list[dict[str, object]]
 
 _HEAD = """<mediawiki xml:lang="en">
 <siteinfo>

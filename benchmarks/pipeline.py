@@ -1,4 +1,4 @@
-"""The cleaner beside wikiextractor, the flow beside the bare labeller, and how fast commands start."""
+"""The cleaner beside wikiextractor, and the flow beside the bare labeller."""
 
 import bz2
 import os
@@ -9,8 +9,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import kpipe
-from benchmarks.extraction import Table
-from benchmarks.measuring import command, in_own_process, timed, write_dump
+from benchmarks.measuring import Table, command, in_own_process, timed, write_dump
 from kpipe.corpus.drops import Drops
 from kpipe.corpus.texts import write_parts
 from kpipe.parallel import map_on_processes, n_cores
@@ -78,17 +77,3 @@ def _flow_and_labeller(dump: Path) -> dict[str, object]:
         "bare labeller, s": bare,
         "share": f"{bare / in_flow:.0%}",
     }
-
-
-def commands(_: Path | None) -> Iterator[Table]:
-    sentence = "Wind turbines turn the kinetic energy of moving air into electricity."
-    calls = {
-        "kpipe --help": ["--help"],
-        "kpipe sql": ["sql", "SELECT count(*) FROM keyphrases"],
-        "kpipe extract, tagger": ["extract", "--model", "sample"],
-        "kpipe extract, salience": ["extract"],
-    }
-    yield [
-        {"command": name, "s": timed(partial(command, "kpipe", *call, stdin=sentence), at_least=3)[0]}
-        for name, call in calls.items()
-    ]

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,13 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from benchmarks.extraction import Table
-from benchmarks.measuring import command, in_own_process, peak_megabytes, timed, write_dump
+from benchmarks.measuring import Table, command, in_own_process, peak_megabytes, timed, write_dump
 from kpipe.corpus.drops import Drops
 from kpipe.corpus.texts import choose_sentences, write_parts
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.names import Names
-from kpipe.storage.store import Recipe, Store
+from kpipe.storage.store import Derivation, Store
 from kpipe.wikipedia.dump import Dump
 from kpipe.wikipedia.sentences import read_sentences
 
@@ -50,31 +49,44 @@ def _clean_and_deduplicate(megabytes: int) -> dict[str, object]:
 
 def large_store(_: Path | None) -> Iterator[Table]:
     """The sample's build copied to a million sentences, among 10,000 small files of 100 other builds."""
-    sample = Names(Store.open(), "corpus").current("sample")
-    with TemporaryDirectory() as scratch, patch.dict(os.environ, KPIPE_STORE=scratch):
-        store, n_copies = Store.open(), -(-1_000_000 // sample.manifest["counts"]["sentences"])
-        for name, make in {
-            "large": partial(_copies, sample, n_copies),
-            **{f"c{i}": partial(_small_files, sample) for i in range(100)},
-        }.items():
-            recipe = Recipe(
-                kind="build",
-                version=1,
-                parameters={"name": name},
-                notes={},
-                inputs=[("texts", sample.inputs[0])],
-            )
-            Names(store, "corpus").point(name, store.produce(recipe, make))
-        calls = {
-            "query on one corpus": ["sql", "SELECT count(*), max(text) FROM sentences WHERE corpus = 'c7'"],
-            "report of a million sentences": ["report", "large", "-o", Path(scratch, "report.html")],
-        }
-        rows: Table = [
-            {"command": name, "s": timed(partial(command, "kpipe", *call), at_least=3)[0]}
-            for name, call in calls.items()
-        ]
-        rows[1]["MB"] = Path(scratch, "report.html").stat().st_size / 1e6
+    with TemporaryDirectory() as scratch:
+        root = shutil.copytree(Store.open().root, Path(scratch, "store"))
+        with patch.dict(os.environ, KPIPE_STORE=str(root)):
+            add_copies("large", -(-1_000_000 // _sample().manifest["counts"]["sentences"]))
+            for i in range(100):
+                _add_build(f"c{i}", partial(_small_files, _sample()))
+            calls = {
+                "report of a million sentences": ["report", "large", "-o", Path(scratch, "report.html")],
+                "query on one corpus": [
+                    "sql",
+                    "SELECT count(*), max(text) FROM sentences WHERE corpus = 'c7'",
+                ],
+                "verify": ["verify"],
+                "gc": ["gc", "--dry-run"],
+                "catalog": ["catalog"],
+            }
+            rows: Table = [
+                {"command": name, "s": timed(partial(command, "kpipe", *call), at_least=1)[0]}
+                for name, call in calls.items()
+            ]
+        rows[0]["MB"] = Path(scratch, "report.html").stat().st_size / 1e6
         yield rows
+
+
+def add_copies(name: str, n_copies: int) -> None:
+    """Add a corpus to the store that is the sample's, so many times over."""
+    _add_build(name, partial(_copies, _sample(), n_copies))
+
+
+def _sample() -> Artifact:
+    return Names(Store.open(), "corpus").current("sample")
+
+
+def _add_build(name: str, make: Callable[[Draft], None]) -> None:
+    store, sample = Store.open(), _sample()
+    parameters, inputs = sample.manifest["parameters"] | {"name": name}, [("texts", sample.inputs[0])]
+    derivation = Derivation(kind="build", version=1, parameters=parameters, notes={}, inputs=inputs)
+    Names(store, "corpus").point(name, store.produce(derivation, make))
 
 
 def _copies(sample: Artifact, n_copies: int, draft: Draft) -> None:

@@ -8,7 +8,7 @@ from kpipe.flows.train_tagger import train_tagger
 from kpipe.scienceie.recipes import RecipeName
 from kpipe.tasks.evaluation import find_datasets
 from kpipe.tasks.naming import name_after
-from kpipe.tasks.scienceie_inputs import fetch_brat, read_annotated
+from kpipe.tasks.scienceie.inputs import fetch_brat, read_annotated
 
 
 @recorded_flow

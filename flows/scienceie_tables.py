@@ -1,9 +1,10 @@
 from kpipe.flows import summaries
+from kpipe.flows.algorithm_1 import gather, pretrain, run_rounds
 from kpipe.flows.parameters import Count, Natural, Text
 from kpipe.flows.recording import recorded_flow
-from kpipe.flows.train_scienceie import algorithm_1
 from kpipe.scienceie.recipes import RECIPES, VARIANTS
-from kpipe.tasks.scienceie import finish_generator, score_variant
+from kpipe.tasks.scienceie.generator import finish_generator
+from kpipe.tasks.scienceie.system import Trained, score_variant
 from kpipe.tasks.workers import workers
 
 
@@ -32,13 +33,12 @@ def scienceie_tables(
     """
     plan = RECIPES["paper"].adjusted(encoder=encoder, epochs=epochs, seed=seed)
     with workers(cluster) as pool:
-        materials, folds, history = algorithm_1(pool, plan, data, glove, lexicon, wikipedia)
-        plain = pool.run(finish_generator, *materials, folds[0], plan.finishing)
-        rows: list[tuple[object, ...]] = [
-            ([], plain, settings, seed, name) for name, settings in VARIANTS.items()
-        ]
-        if history:
-            augmented = pool.run(finish_generator, *materials, history[-1], plan.finishing)
-            rows.append((history, augmented, plan.ranker, seed, "with augmentation"))
-        scored = list(pool.map(score_variant, [(*materials, folds, *row) for row in rows]))
+        materials, unlabelled = gather(pool, plan, data, glove, lexicon, wikipedia)
+        folds = pretrain(pool, plan, materials)
+        plain = Trained(folds, [], pool.run(finish_generator, materials, folds[0], plan.finishing))
+        rows = [(materials, plain, settings, seed, name) for name, settings in VARIANTS.items()]
+        if history := run_rounds(pool, plan, materials, unlabelled, folds):
+            g = pool.run(finish_generator, materials, history[-1], plan.finishing)
+            rows.append((materials, Trained(folds, history, g), plan.ranker, seed, "with augmentation"))
+        scored = list(pool.map(score_variant, rows))
     return summaries.of_variants(scored)

@@ -1,14 +1,12 @@
 from kpipe.flows import summaries
+from kpipe.flows.algorithm_1 import gather, pretrain, run_rounds
 from kpipe.flows.parameters import Count, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
-from kpipe.scienceie.recipes import RECIPES, Recipe, RecipeName
-from kpipe.storage.artifacts import Artifact
-from kpipe.tasks import scienceie as stages
-from kpipe.tasks import scienceie_inputs as inputs
+from kpipe.scienceie.recipes import RECIPES, RecipeName
 from kpipe.tasks.naming import holding, publish
-from kpipe.tasks.pretrained import find_encoder, find_pipeline
-from kpipe.tasks.wikipedia import clean_whole_pages, fetched_dump
-from kpipe.tasks.workers import Workers, workers
+from kpipe.tasks.scienceie.generator import finish_generator
+from kpipe.tasks.scienceie.system import Trained, fit_system
+from kpipe.tasks.workers import workers
 
 
 @recorded_flow
@@ -46,39 +44,10 @@ def train_scienceie(
         encoder=encoder, rounds=rounds, unlabelled_words=unlabelled_words, epochs=epochs, seed=seed
     )
     with holding("model", name), workers(cluster) as pool:
-        materials, folds, history = algorithm_1(pool, plan, data, glove, lexicon, wikipedia)
-        g = pool.run(
-            stages.finish_generator, *materials, history[-1] if history else folds[0], plan.finishing
-        )
-        system = pool.run(stages.fit_system, *materials, folds, history, g, plan.ranker, seed)
+        materials, unlabelled = gather(pool, plan, data, glove, lexicon, wikipedia)
+        folds = pretrain(pool, plan, materials)
+        history = run_rounds(pool, plan, materials, unlabelled, folds)
+        g = pool.run(finish_generator, materials, history[-1] if history else folds[0], plan.finishing)
+        system = pool.run(fit_system, materials, Trained(folds, history, g), plan.ranker, seed)
         publish("model", name, system)
-    return summaries.of_system(name, system, corpus=materials[0])
-
-
-def algorithm_1(
-    pool: Workers, plan: Recipe, data: str | None, glove: str | None, lexicon: str | None, wikipedia: str
-) -> tuple[tuple[Artifact, Artifact], list[Artifact], list[Artifact]]:
-    """Up to the last round: the corpus and the knowledge, G for each fold, and Q with each round after it."""
-    vectors, terms = inputs.find_file(glove), inputs.find_file(lexicon)
-    origin, files = inputs.fetch_brat(data)
-    corpus = inputs.read_annotated(origin, files)
-    unlabelled = inputs.read_unlabelled(origin, files, plan.unlabelled_words if plan.rounds else 0)
-    encoder = find_encoder(plan.encoder) if plan.fine_tunes or not vectors else None
-    with fetched_dump(wikipedia) as dumps:
-        counts = inputs.count_wikipedia_words(clean_whole_pages(pool, dumps))
-    knowledge = inputs.gather_knowledge(counts, vectors, terms, None if vectors else encoder, find_pipeline())
-    materials = corpus, knowledge
-
-    lessons = *materials, encoder if plan.fine_tunes else None, plan.pretraining
-    folds = list(
-        pool.map(stages.pretrain_generator, [(*lessons, i, plan.n_folds) for i in range(plan.n_held_out)])
-    )
-    if not (n_rounds := min(plan.rounds, unlabelled.manifest["counts"]["passages"])):
-        return materials, folds, []
-
-    g, q = folds[0], pool.run(stages.fit_identifier, *materials, folds, plan.ranker, plan.pretraining.seed)
-    history, settings = [q], (plan.ranker, plan.augmenting)
-    for number in range(1, n_rounds + 1):
-        g = q = pool.run(stages.augment, *materials, unlabelled, g, q, *settings, number, n_rounds)
-        history.append(g)
-    return materials, folds, history
+    return summaries.of_system(name, system, materials.corpus)

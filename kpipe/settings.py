@@ -27,7 +27,7 @@ def device() -> str | None:
 
 
 def precision() -> str | None:
-    """`KPIPE_PRECISION`: `float32`, `bfloat16` or `float16`."""
+    """`KPIPE_PRECISION`: `float32`, `bfloat16`, `float16` or `int8`."""
     return os.environ.get("KPIPE_PRECISION") or None
 
 

@@ -15,6 +15,7 @@ from kpipe.encoding.hardware import MemoryGuard
 from kpipe.progress import progress
 from kpipe.schedule import Schedule
 from kpipe.text.windows import length_batches
+from kpipe.writing import written_whole
 
 Scores = dict[str, float]
 
@@ -49,6 +50,7 @@ def train(
     optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     history, best = _resume(checkpoint, learned, optimizer) if checkpoint.exists() else ([], {})
     guard, total = MemoryGuard(), int(lengths.sum())
+    n_epochs = schedule.epochs_for(total)
 
     def backward(part: Ints) -> float:
         summed = loss(part) * int(lengths[part].sum())
@@ -58,14 +60,14 @@ def train(
                 weight.grad = gradient.contiguous() if weight.grad is None else weight.grad + gradient
         return summed.item()
 
-    with progress(f"Training {name}", schedule.epochs * total, "words", len(history) * total) as bar:
-        while len(history) < schedule.epochs and _epochs_since_best(history) < schedule.patience:
+    with progress(f"Training {name}", n_epochs * total, "words", len(history) * total) as bar:
+        while len(history) < n_epochs and _epochs_since_best(history) < schedule.patience:
             random = np.random.default_rng([schedule.seed, len(history)])
             torch.manual_seed(random.integers(2**31))
             batches, summed_loss = _shuffled_batches(lengths, schedule.batch_words, random), 0.0
             network.train()
             for step, batch in enumerate(batches):
-                done = (len(history) + (step + 0.5) / len(batches)) / schedule.epochs
+                done = (len(history) + (step + 0.5) / len(batches)) / n_epochs
                 factor = min(done / 0.05, (1 - done) / 0.95)
                 for group in optimizer.param_groups:
                     group["lr"] = schedule.learning_rate * factor * group["factor"]
@@ -107,8 +109,8 @@ def _save(
         tensors |= {
             f"{key}/{part}": value.clone() if part == "current" else value for part, value in parts.items()
         }
-    save_file(tensors, path.with_suffix(".partial"), {"history": json.dumps(history)})
-    path.with_suffix(".partial").replace(path)
+    with written_whole(path) as partial:
+        save_file(tensors, partial, {"history": json.dumps(history)})
 
 
 def _resume(

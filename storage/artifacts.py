@@ -1,5 +1,6 @@
 """An artefact: an immutable folder with a manifest that says what it holds and how it was made."""
 
+import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,10 @@ class Artifact:
 
     def files(self, pattern: str = "*") -> list[Path]:
         return [self.folder / name for name in self.manifest["files"] if Path(name).match(pattern)]
+
+    def copy_to(self, folder: Path) -> None:
+        """Its files, without the manifest."""
+        shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(MANIFEST))
 
     def is_whole(self) -> bool:
         """A quick check, which reads only those files that were touched after they were published."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from kpipe.storage.files import written_whole
+from kpipe.writing import written_whole
 
 # A view over files needs at least one to know its columns, so every store has empty ones.
 _EMPTY_FILES = {
@@ -27,7 +27,7 @@ _EMPTY_FILES = {
 def connect(root: Path) -> duckdb.DuckDBPyConnection:
     """The views in a database of its own, in memory, so that it blocks no writer."""
     connection = duckdb.connect()
-    connection.execute(_views(root))
+    connection.execute(f"SET enable_progress_bar = false; {_views(root)}")  # it would print among the rows
     return connection
 
 

@@ -7,8 +7,9 @@ from typing import Literal
 
 from kpipe.errors import InputError, unknown
 from kpipe.storage.artifacts import Artifact
-from kpipe.storage.files import now, read_json, write_json
+from kpipe.storage.files import now, read_json
 from kpipe.storage.store import Store
+from kpipe.writing import write_json
 
 Space = Literal["corpus", "model"]
 

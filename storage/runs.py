@@ -8,8 +8,9 @@ from typing import Any
 
 from filelock import Timeout
 
-from kpipe.storage.files import now, read_json, write_json
+from kpipe.storage.files import now, read_json
 from kpipe.storage.store import Store
+from kpipe.writing import write_json
 
 
 @contextmanager

@@ -14,13 +14,14 @@ from kpipe import settings
 from kpipe.errors import InputError
 from kpipe.hashing import hash_file, hash_json
 from kpipe.storage.artifacts import MANIFEST, Artifact, Draft
-from kpipe.storage.files import commit, now, read_json, write_json
+from kpipe.storage.files import now, read_json
+from kpipe.writing import commit, write_json
 
 FORMAT = 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Derivation:
     """All that an artefact depends on. `notes`, such as a file's name, are recorded but not keyed."""
 
     kind: str
@@ -80,9 +81,11 @@ class Store:
             with self.lock("gc"), (self.root / "runs" / f"{run_id}.pins").open("a") as pins:
                 pins.writelines(f"{key}\n" for key in keys)
 
-    def produce(self, recipe: Recipe, make: Callable[[Draft], None], run_id: str | None = None) -> Artifact:
-        """The recipe's artefact. `make` is called only if it is not in the store, whole."""
-        artifact = Artifact(self.root, recipe.kind, recipe.key)
+    def produce(
+        self, derivation: Derivation, make: Callable[[Draft], None], run_id: str | None = None
+    ) -> Artifact:
+        """The derivation's artefact. `make` is called only if it is not in the store, whole."""
+        artifact = Artifact(self.root, derivation.kind, derivation.key)
         self.pin(run_id, [artifact.key])
         if artifact.is_whole():
             return artifact
@@ -95,14 +98,14 @@ class Store:
                 try:
                     started = time.monotonic()
                     make(draft)
-                    self._publish(artifact, recipe, draft, run_id, time.monotonic() - started)
+                    self._publish(artifact, derivation, draft, run_id, time.monotonic() - started)
                 finally:
                     shutil.rmtree(draft.folder, ignore_errors=True)
                 shutil.rmtree(work)
         return artifact
 
     def _publish(
-        self, artifact: Artifact, recipe: Recipe, draft: Draft, run_id: str | None, seconds: float
+        self, artifact: Artifact, derivation: Derivation, draft: Draft, run_id: str | None, seconds: float
     ) -> None:
         files = {
             path.relative_to(draft.folder).as_posix(): {
@@ -115,13 +118,13 @@ class Store:
         manifest = {
             "format": FORMAT,
             "key": artifact.key,
-            "kind": recipe.kind,
-            "version": recipe.version,
-            "parameters": recipe.parameters,
-            "notes": recipe.notes,
+            "kind": derivation.kind,
+            "version": derivation.version,
+            "parameters": derivation.parameters,
+            "notes": derivation.notes,
             "inputs": [
                 {"role": role, "kind": used.kind, "key": used.key, "content": used.manifest["content"]}
-                for role, used in recipe.inputs
+                for role, used in derivation.inputs
             ],
             "content": hash_json([artifact.key, files]),
             "files": files,

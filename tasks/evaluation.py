@@ -92,7 +92,7 @@ def embed_texts(
     draft.metrics = _rows("gold", [similarity(name, _judge(judge), vectors, sample.keyphrases)])
 
 
-@stage("evaluation", version=1)
+@stage("evaluation", version=2)
 def score_model(
     draft: Draft,
     dataset: InputFile,
@@ -115,7 +115,7 @@ def score_model(
     draft.metrics = _rows(model.name, metrics)
 
 
-@stage("calibration", version=1)
+@stage("calibration", version=2)
 def choose_best_heads(
     draft: Draft, dataset: InputFile, name: str, labeller: LabellerSpec, n_layers: int | None
 ) -> None:

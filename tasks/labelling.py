@@ -17,7 +17,7 @@ from kpipe.storage.store import Store
 from kpipe.tasks.stages import InputFile, keyed_fields, stage, step
 from kpipe.tasks.workers import Workers
 
-LABELS_VERSION = 1
+LABELS_VERSION = 2
 # About ten seconds of work: enough to hide a task's cost, and little to lose in a crash.
 _SHARD_CHARACTERS = {"salience": 400_000, "cosine": 100_000}
 _GPU_SHARD_CHARACTERS = 16_000_000
@@ -65,9 +65,7 @@ def label_texts(
     with text_database(texts.files(), store.work_folder(runtime.flow_run.id)) as database:
         coverage = Coverage(database, list(map(_label_file, earlier)))
         shards = [earlier[i] for i in coverage.files_used()]
-        size = (
-            _GPU_SHARD_CHARACTERS if labeller.precision == "float16" else _SHARD_CHARACTERS[labeller.method]
-        )
+        size = _SHARD_CHARACTERS[labeller.method] if labeller.on_cpu else _GPU_SHARD_CHARACTERS
         arguments = ((origin, shard, labeller, split) for shard in coverage.missing_shards(size))
         total, unit = coverage.n_covered + coverage.n_missing, "documents" if split else "sentences"
         with progress("Labelling", total, unit, coverage.n_covered) as bar:

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, wraps
 from importlib.metadata import version as installed_version
@@ -16,7 +16,7 @@ from prefect.client.schemas.objects import State
 
 from kpipe.hashing import hash_file, hash_json
 from kpipe.storage.artifacts import Artifact, Draft
-from kpipe.storage.store import Recipe, Store
+from kpipe.storage.store import Derivation, Store
 from kpipe.tasks.faults import RETRY_DELAYS, is_passing, new_process_after_cuda_error
 
 P = ParamSpec("P")
@@ -55,8 +55,8 @@ def record_files(name: str, files: dict[str, Path]) -> Artifact:
 
 
 def _record(kind: str, name: str, parameters: dict[str, Any]) -> Artifact:
-    recipe = Recipe(kind=kind, version=1, parameters=parameters, notes={"name": name}, inputs=[])
-    return Store.open().produce(recipe, lambda _: None, runtime.flow_run.id)
+    derivation = Derivation(kind=kind, version=1, parameters=parameters, notes={"name": name}, inputs=[])
+    return Store.open().produce(derivation, lambda _: None, runtime.flow_run.id)
 
 
 def step(function: Callable[P, R]) -> Task[P, R]:
@@ -76,8 +76,8 @@ def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P
 
     Arguments that are artefacts or input files, or lists of them, are its inputs. The others are its
     parameters: JSON values or dataclasses. Of a dataclass, a field with `compare=False` is recorded
-    but not keyed, and one with `repr=False` too is neither. Raise `version` whenever the same
-    arguments come to give another result.
+    but not keyed, and one with `repr=False` too is neither. A named tuple stands for its fields. Raise
+    `version` whenever the same arguments come to give another result.
     """
 
     def decorate(make: Callable[Concatenate[Draft, P], None]) -> Task[P, Artifact]:
@@ -93,10 +93,10 @@ def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P
 
             bound = signature.bind(*args, **kwargs)
             bound.apply_defaults()
-            recipe = _recipe(kind, version, bound.arguments)
+            derivation = _derivation(kind, version, bound.arguments)
             # A cluster's workers need no setting: the inputs say where the store is.
-            store = Store(recipe.inputs[0][1].root) if recipe.inputs else Store.open()
-            return store.produce(recipe, fill, runtime.flow_run.id)
+            store = Store(derivation.inputs[0][1].root) if derivation.inputs else Store.open()
+            return store.produce(derivation, fill, runtime.flow_run.id)
 
         produce.__signature__ = signature  # type: ignore[attr-defined]
         return step(produce)
@@ -109,10 +109,10 @@ def keyed_fields(value: Any) -> dict[str, Any]:
     return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.compare}
 
 
-def _recipe(kind: str, version: int, arguments: dict[str, Any]) -> Recipe:
+def _derivation(kind: str, version: int, arguments: dict[str, Any]) -> Derivation:
     inputs: list[tuple[str, Artifact]] = []
     parameters, notes = {}, {}
-    for name, value in arguments.items():
+    for name, value in _unbundled(arguments):
         values = value if isinstance(value, list) else [value]
         if values and all(isinstance(each, Artifact | InputFile) for each in values):
             inputs += [(name, each if isinstance(each, Artifact) else each.artifact) for each in values]
@@ -122,7 +122,12 @@ def _recipe(kind: str, version: int, arguments: dict[str, Any]) -> Recipe:
             notes[name] = {each: getattr(value, each) for each in noted}
         else:
             parameters[name] = value
-    return Recipe(kind=kind, version=version, parameters=parameters, notes=notes, inputs=inputs)
+    return Derivation(kind=kind, version=version, parameters=parameters, notes=notes, inputs=inputs)
+
+
+def _unbundled(arguments: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in arguments.items():
+        yield from value._asdict().items() if hasattr(value, "_asdict") else [(name, value)]
 
 
 def _should_retry(task: object, task_run: object, state: State[Any]) -> bool:

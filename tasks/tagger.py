@@ -25,8 +25,8 @@ def teacher_of(builds: list[Artifact]) -> str:
 
 @stage("tagger", version=1)
 def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epochs: int, seed: int) -> None:
-    from kpipe.encoding.encoder import piece_vectors
     from kpipe.encoding.hardware import Hardware
+    from kpipe.encoding.vectors import piece_vectors
     from kpipe.tagger.fitting import fit_tagger
 
     files = [file for build in builds for file in build.files("sentences-*")]

@@ -1,6 +1,5 @@
 """The commands that show the store to others: `export`, `report` and `lineage`."""
 
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,9 +24,9 @@ if TYPE_CHECKING:
 )
 def export(name: str, folder: Path, form: str | None) -> None:
     """Write a corpus, split by document and with a dataset card, or a model, to a new folder."""
-    from kpipe.storage.files import written_whole
     from kpipe.storage.names import Names, spaces_with
     from kpipe.storage.store import Store
+    from kpipe.writing import written_whole
 
     store = Store.open()
     form = form or ("parquet" if spaces_with(store, name)[0].space == "corpus" else "model")
@@ -36,7 +35,7 @@ def export(name: str, folder: Path, form: str | None) -> None:
         raise InputError(f"{folder} is already there. Give a new or empty folder.")
     with written_whole(folder.resolve()) as partial:
         if form == "model":
-            shutil.copytree(artifact.folder, partial, ignore=shutil.ignore_patterns("manifest.json"))
+            artifact.copy_to(partial)
         else:
             _export_corpus(name, artifact, form, partial)
     click.echo(f"Wrote the {'model' if form == 'model' else 'corpus'} {name!r} to {folder}")
@@ -73,14 +72,13 @@ def report(name: str, output: Path | None) -> None:
     """Write one self-contained HTML page about a corpus, a model, or both if they share the name."""
     from kpipe.api import connect
     from kpipe.cli.report import Report
-    from kpipe.storage.files import written_whole
     from kpipe.storage.names import spaces_with
     from kpipe.storage.store import Store
+    from kpipe.writing import written_whole
 
     found = {names.space: names.current(name) for names in spaces_with(Store.open(), name)}
     output = output or Path(f"{name}-report.html")
     with connect() as connection, written_whole(output) as partial:
-        connection.execute("SET enable_progress_bar = false")
         partial.write_text(
             "".join(Report(connection, name, found.get("corpus"), found.get("model")).html()), "utf-8"
         )

@@ -35,7 +35,6 @@ def sql(query: str, form: str) -> None:
 
     try:
         with connect() as connection:
-            connection.execute("SET enable_progress_bar = false")
             result = connection.execute(sys.stdin.read() if query == "-" else query)
             if result is None or not result.description:
                 raise InputError("The query is empty.")
@@ -58,16 +57,17 @@ def _as_table(columns: list[str], rows: Rows) -> None:
 
 
 def _as_json(columns: list[str], rows: Rows) -> None:
+    encode = json.JSONEncoder(default=str).encode
     sys.stdout.write("[")
     for i, row in enumerate(rows):
-        sys.stdout.write(
-            ",\n" * bool(i) + json.dumps(_plain(dict(zip(columns, row, strict=True))), default=str)
-        )
+        sys.stdout.write(",\n" * bool(i) + encode(dict(zip(columns, map(_plain, row), strict=True))))
     sys.stdout.write("]\n")
 
 
 def _plain(value: object) -> object:
     """JSON has one kind of number, and no NaN."""
+    if isinstance(value, (str, int)):
+        return value
     if isinstance(value, Decimal | float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, dict):

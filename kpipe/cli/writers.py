@@ -17,7 +17,7 @@ from kpipe.display.tables import print_csv, shown
 from kpipe.documents.reading import Document
 from kpipe.errors import InputError
 from kpipe.extractor import Keyphrase
-from kpipe.storage.files import written_whole
+from kpipe.writing import written_whole
 
 Results = Iterator[tuple[Document, list[Keyphrase]]]
 

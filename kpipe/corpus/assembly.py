@@ -3,16 +3,15 @@
 from collections import Counter
 from pathlib import Path
 
-import duckdb
 import pyarrow.parquet as pq
 
-from kpipe.corpus.database import disk_errors, parquet, text_database
+from kpipe.corpus.database import TEXT_HASH, parquet, scratch_connection, text_database
 from kpipe.corpus.shards import Coverage
 
 _SENTENCES = """
 CREATE OR REPLACE TABLE sentences AS
 WITH
-    texts AS (SELECT * EXCLUDE (text), md5(text)::UUID AS hash, file_row_number AS text_id FROM {texts}),
+    texts AS (SELECT * EXCLUDE (text), {hash} AS hash, file_row_number AS text_id FROM {texts}),
     labels AS (
         SELECT *, file_index AS file FROM {labels} WHERE hash IN (SELECT hash FROM texts)
     )
@@ -73,10 +72,11 @@ def assemble(
             )
         files_of_parts = coverage.files_of_parts()
     counts: Counter[str] = Counter()
-    with disk_errors(), duckdb.connect(config={"threads": 2}) as connection:
-        connection.execute("SET enable_progress_bar = false")
+    with scratch_connection(threads=2) as connection:
         for number, (texts, files) in enumerate(zip(text_files, files_of_parts, strict=True)):
-            query = _SENTENCES.format(texts=parquet([texts]), labels=parquet([label_files[i] for i in files]))
+            query = _SENTENCES.format(
+                hash=TEXT_HASH, texts=parquet([texts]), labels=parquet([label_files[i] for i in files])
+            )
             connection.execute(
                 query, {"first": counts["sentences"], "split": split, "shards": [keys[i] for i in files]}
             )

@@ -5,6 +5,7 @@ Only hashes and row numbers are ever grouped or sorted, so memory does not grow 
 
 import errno
 import glob
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
@@ -17,9 +18,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+TEXT_HASH = "md5(text)::UUID"  # what `text_hash` gives
 _MIN_MEMORY_BYTES = 160_000_000
 _MEMORY_BYTES_PER_ROW = 16  # what grouping and sorting on disk need in memory
 _ROWS_PER_FILE = 2**32
+
+
+def text_hash(text: str) -> bytes:
+    return hashlib.md5(text.encode(), usedforsecurity=False).digest()
 
 
 class TextDatabase:
@@ -29,7 +35,7 @@ class TextDatabase:
         self.sql = connection.sql
         self.files = files
         self.sql(
-            f"""CREATE VIEW texts AS SELECT *, md5(text)::UUID AS hash, file_index::BIGINT AS part,
+            f"""CREATE VIEW texts AS SELECT *, {TEXT_HASH} AS hash, file_index::BIGINT AS part,
                 part * {_ROWS_PER_FILE} + file_row_number AS location FROM {parquet(files)}"""
         )
 
@@ -58,17 +64,21 @@ def text_database(files: list[Path], scratch: Path) -> Iterator[TextDatabase]:
     n_rows, largest = sum(rows for rows, _ in sizes), max(size for _, size in sizes)
     memory = max(_MIN_MEMORY_BYTES, _MEMORY_BYTES_PER_ROW * n_rows, 8 * largest)
     scratch.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=scratch) as spill, disk_errors(), duckdb.connect() as connection:
-        connection.execute(f"SET temp_directory = {_literal(spill)}; SET enable_progress_bar = false")
-        connection.execute(f"SET memory_limit = '{memory}B'; SET threads = {max(1, memory // 250_000_000)}")
+    with (
+        TemporaryDirectory(dir=scratch) as spill,
+        scratch_connection(
+            temp_directory=spill, memory_limit=f"{memory}B", threads=max(1, memory // 250_000_000)
+        ) as connection,
+    ):
         yield TextDatabase(connection, files)
 
 
 @contextmanager
-def disk_errors() -> Iterator[None]:
-    """Raise DuckDB's as Python's own, which tell a full disk from a passing fault."""
+def scratch_connection(**settings: str | int) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Its disk errors come out as Python's own, which tell a full disk from a passing fault."""
     try:
-        yield
+        with duckdb.connect(config=dict(settings)) as connection:
+            yield connection.execute("SET enable_progress_bar = false")
     except duckdb.IOException as error:
         raise OSError(errno.ENOSPC if "No space" in str(error) else errno.EIO, str(error)) from error
 

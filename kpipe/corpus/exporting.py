@@ -12,16 +12,9 @@ import pyarrow.parquet as pq
 
 from kpipe.display.tables import print_csv
 
-Row = dict[str, Any]
-
 _SPLITS = ("test", "validation", *["train"] * 8)
 _SOURCE_COLUMNS = ["doc_id", "title", "url", "revision_id"]
 _COLUMNS = [*_SOURCE_COLUMNS, "sentence_id", "text", "words", "tags", "labels", "weights"]
-_KEYPHRASES = pa.list_(
-    pa.struct(
-        {"phrase": pa.string(), "start_char": pa.int32(), "end_char": pa.int32(), "score": pa.float64()}
-    )
-)
 
 
 def export(sentence_files: list[Path], form: str, folder: Path) -> dict[str, int]:
@@ -29,7 +22,7 @@ def export(sentence_files: list[Path], form: str, folder: Path) -> dict[str, int
     (folder / "data").mkdir(parents=True)
     counts: Counter[str] = Counter()
     for number, file in enumerate(sentence_files):
-        table = pq.ParquetFile(file).read()
+        table = _read(file)
         splits = [_SPLITS[crc32(doc_id.encode()) % len(_SPLITS)] for doc_id in table["doc_id"].to_pylist()]
         for split in sorted(set(splits)):
             part = table.filter(pa.array([each == split for each in splits]))
@@ -50,52 +43,61 @@ def write_sources(sentence_files: list[Path], path: Path) -> None:
         print_csv(_SOURCE_COLUMNS, (list(page.values()) for page in pages))
 
 
-def _keyphrases(table: pa.Table) -> list[list[Row]]:
-    return [
-        [{"phrase": text[mention["start_char"] : mention["end_char"]], **mention} for mention in mentions]
-        for text, mentions in zip(table["text"].to_pylist(), table["mentions"].to_pylist(), strict=True)
+def _read(file: Path) -> pa.Table:
+    """The exported columns, of which `keyphrases` is the mentions with their text."""
+    table = pq.ParquetFile(file).read()
+    mentions, texts = table["mentions"].combine_chunks(), table["text"].to_pylist()
+    fields = {name: mentions.values.field(name) for name in ("start_char", "end_char", "score")}
+    places = (mentions.value_parent_indices(), fields["start_char"], fields["end_char"])
+    phrases = [
+        texts[row][start:end] for row, start, end in zip(*map(pa.Array.to_pylist, places), strict=True)
     ]
+    flat = pa.StructArray.from_arrays([pa.array(phrases, pa.string()), *fields.values()], ["phrase", *fields])
+    return table.select(_COLUMNS).append_column(
+        "keyphrases", pa.ListArray.from_arrays(mentions.offsets, flat)
+    )
 
 
-def _rows(table: pa.Table) -> Iterator[tuple[Row, list[int], list[Row]]]:
-    """Each sentence with where its words start, and its keyphrases."""
-    for row, keyphrases in zip(table.select(_COLUMNS).to_pylist(), _keyphrases(table), strict=True):
-        starts, position = [], 0
-        for word in row["words"]:
-            starts.append(position := row["text"].index(word, position))
-            position += len(word)
-        yield row, starts, keyphrases
+def _rows(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
+    return zip(*(table[column].to_pylist() for column in columns), strict=True)
 
 
 def _parquet(table: pa.Table, stem: Path, number: int) -> None:
-    listed = table.select(_COLUMNS).append_column("keyphrases", pa.array(_keyphrases(table), _KEYPHRASES))
-    pq.write_table(listed, f"{stem}-{number:05}.parquet", compression="zstd")
+    pq.write_table(table, f"{stem}-{number:05}.parquet", compression="zstd")
 
 
 def _conll(table: pa.Table, stem: Path, _: int) -> None:
     """Word, part of speech and BIO tag, with a blank line after each sentence."""
     with stem.with_suffix(".conll").open("a", encoding="utf-8") as file:
-        for row, starts, keyphrases in _rows(table):
-            opening = {keyphrase["start_char"] for keyphrase in keyphrases}
-            for word, tag, label, start in zip(row["words"], row["tags"], row["labels"], starts, strict=True):
-                file.write(
+        for text, keyphrases, *of_words in _rows(table, "text", "keyphrases", "words", "tags", "labels"):
+            opening, lines, end = {keyphrase["start_char"] for keyphrase in keyphrases}, [], 0
+            for word, tag, label in zip(*of_words, strict=True):
+                start = text.index(word, end)
+                end = start + len(word)
+                lines.append(
                     f"{word}\t{tag or '_'}\t{'B-KEY' if start in opening else 'I-KEY' if label else 'O'}\n"
                 )
-            file.write("\n")
+            file.write("".join(lines) + "\n")
 
 
 def _docbin(table: pa.Table, stem: Path, number: int) -> None:
     """A Doc for each sentence, with its keyphrases in `spans["keyphrases"]`."""
+    import srsly
     from spacy.tokens import Doc, DocBin
     from spacy.util import get_words_and_spaces
     from spacy.vocab import Vocab
 
+    srsly.msgpack_encoders.entry_points = (
+        False  # or each Doc has every installed package searched, three times
+    )
     vocabulary, docs = Vocab(), DocBin(["ORTH"], store_user_data=True)
-    for row, _, keyphrases in _rows(table):
-        doc = Doc(vocabulary, *get_words_and_spaces(row["words"], row["text"]))
+    for text, words, keyphrases, doc_id, sentence_id in _rows(
+        table, "text", "words", "keyphrases", "doc_id", "sentence_id"
+    ):
+        doc = Doc(vocabulary, *get_words_and_spaces(words, text))
         spans = (doc.char_span(found["start_char"], found["end_char"], "KEYPHRASE") for found in keyphrases)
         doc.spans["keyphrases"] = [span for span in spans if span]
-        doc.user_data = {key: row[key] for key in ("doc_id", "sentence_id")}
+        doc.user_data = {"doc_id": doc_id, "sentence_id": sentence_id}
         docs.add(doc)
     stem.mkdir(exist_ok=True)
     docs.to_disk(stem / f"{number:05}.spacy")
@@ -104,7 +106,7 @@ def _docbin(table: pa.Table, stem: Path, number: int) -> None:
 def _paper(table: pa.Table, stem: Path, _: int) -> None:
     """Sharma and Li's released format: the sentence, a tab, and its keywords, best first, with commas."""
     with stem.with_suffix(".txt").open("a", encoding="utf-8") as file:
-        for text, keyphrases in zip(table["text"].to_pylist(), _keyphrases(table), strict=True):
+        for text, keyphrases in _rows(table, "text", "keyphrases"):
             ranked = sorted(keyphrases, key=lambda keyphrase: -keyphrase["score"])
             listed = dict.fromkeys(
                 " ".join(found["phrase"].lower().replace(",", "").split()) for found in ranked

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from kpipe.corpus.database import TextDatabase, parquet
+from kpipe.corpus.database import TextDatabase, parquet, text_hash
 from kpipe.text.windows import chunk_texts
 
 
@@ -20,17 +20,13 @@ class Shard:
 
     @classmethod
     def of(cls, texts: list[str]) -> "Shard":
-        return cls(hashlib.sha256(b"".join(map(_hash, texts))).hexdigest(), pa.array(texts))
+        return cls(hashlib.sha256(b"".join(map(text_hash, texts))).hexdigest(), pa.array(texts))
 
 
 def with_hashes(labels: pa.Table, texts: Sequence[str]) -> pa.Table:
     """A table of labels, with each row's `text_id` replaced by the hash of that text."""
-    hashes = pa.array(list(map(_hash, texts)), pa.uuid()).take(labels["text_id"].combine_chunks())
+    hashes = pa.array(list(map(text_hash, texts)), pa.uuid()).take(labels["text_id"].combine_chunks())
     return labels.drop_columns("text_id").append_column("hash", hashes)
-
-
-def _hash(text: str) -> bytes:
-    return hashlib.md5(text.encode(), usedforsecurity=False).digest()
 
 
 class Coverage:

@@ -27,9 +27,16 @@ class Checkpoint:
         else:
             folder = _download(name)
             revision = folder.name
-        if not _is_whole(folder):
-            raise InputError(f"The encoder {name!r} has no config.json or no weights.")
         return cls(name, folder, revision)
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "Checkpoint":
+        """Part of a trained model. Nothing is keyed by it, so its files are not hashed."""
+        return cls(str(folder), folder, "")
+
+    def __post_init__(self) -> None:
+        if not _is_whole(self.folder):
+            raise InputError(f"The encoder {self.name!r} has no config.json or no weights.")
 
 
 def _is_whole(folder: Path) -> bool:

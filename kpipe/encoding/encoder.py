@@ -13,8 +13,8 @@ from torch.nn import functional
 from kpipe.arrays import Floats, Ints, bounds_of, ranges, row_of_each
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.hardware import Hardware, MemoryGuard
-from kpipe.encoding.networks import Groups, Head, load_network, quiet_transformers
-from kpipe.errors import InputError
+from kpipe.encoding.loading import load_network, load_tokenizer
+from kpipe.encoding.networks import Groups, Head
 from kpipe.text.pieces import Pieces
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
@@ -60,13 +60,16 @@ class WindowReader:
 
 
 class Encoder:
-    def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, hardware: Hardware, window_pieces: int = WINDOW_PIECES
+    ) -> None:
         self.hardware = hardware
         self.network = load_network(checkpoint.folder, hardware)
-        window_pieces = min(WINDOW_PIECES, self.network.max_pieces)
+        window_pieces = min(window_pieces, self.network.max_pieces)
         self.read = WindowReader(load_tokenizer(checkpoint), window_pieces)
+        self.width = self.network.embeddings.shape[1]
         self._guard = MemoryGuard()
-        # In half precision each new size of batch compiles a kernel that is kept, so sizes are made few.
+        # Below float32, each new size of batch compiles a kernel that is kept, so sizes are made few.
         self._pieces_step = 1 if hardware.precision == "float32" else min(64, window_pieces)
 
     def attention(self, windows: Windows, heads: Sequence[Head]) -> Floats:
@@ -79,7 +82,7 @@ class Encoder:
 
     def vectors(self, windows: Windows) -> Floats:
         """Each word's vector in context: the mean of its pieces after the last layer."""
-        return self._run(windows, self._vectors, self.network.embeddings.shape[1])
+        return self._run(windows, self._vectors, self.width)
 
     def cosines(self, windows: Windows) -> Floats:
         """Each word's cosine to the mean vector of its window's words."""
@@ -90,6 +93,23 @@ class Encoder:
             return functional.cosine_similarity(vectors, centres)[:, None]
 
         return self._run(windows, cosine, 1)[:, 0]
+
+    def states(self, windows: Windows, batch: Ints) -> Tensor:
+        """Each piece's vector after the last layer, for these windows end to end."""
+        pieces, ids, groups = self._pack(windows, batch)
+        return self.network.states(ids, groups)[: len(pieces)]
+
+    def _pack(self, windows: Windows, batch: Ints) -> tuple[Ints, Tensor, Groups]:
+        """Where the batch's pieces are, and their ids and groups, with any filler at the end."""
+        lengths = windows.bounds[batch + 1] - windows.bounds[batch]
+        pieces = ranges(windows.bounds[batch], lengths)
+        groups = [(len(list(run)), length) for length, run in groupby(lengths.tolist())]
+        n_filler = -len(pieces) % self._pieces_step
+        ids = self._tensor(np.pad(windows.ids[pieces], (0, n_filler)))
+        return pieces, ids, groups + [(1, n_filler)] * bool(n_filler)
+
+    def _tensor(self, array: Ints) -> Tensor:
+        return torch.from_numpy(array).to(self.hardware.device)
 
     def _vectors(self, ids: Tensor, groups: Groups, words: Tensor, _: Tensor) -> Tensor:
         sums = _sum_by(words, self.network.states(ids, groups).float())
@@ -106,20 +126,13 @@ class Encoder:
 
         @torch.inference_mode()
         def work(batch: Ints) -> tuple[Ints, Floats]:
-            pieces = ranges(windows.bounds[batch], lengths[batch])
+            pieces, ids, groups = self._pack(windows, batch)
             word_ids = windows.word_ids[pieces]
             begins = (word_ids >= 0) & (np.diff(word_ids, prepend=-1) != 0)
             owners = row_of_each(bounds_of(lengths[batch]))[begins]
-            groups = [(len(list(run)), length) for length, run in groupby(lengths[batch].tolist())]
-            n_filler = -len(pieces) % self._pieces_step
-            groups += [(1, n_filler)] * bool(n_filler)
-            of_pieces = np.pad(
-                [windows.ids[pieces], np.cumsum(begins) * (word_ids >= 0)], [(0, 0), (0, n_filler)]
-            )
-            ids, words, rows = (
-                torch.from_numpy(array).to(self.hardware.device) for array in (*of_pieces, owners)
-            )
-            return word_ids[begins], compute(ids, groups, words, rows).cpu().numpy()
+            words = np.pad(np.cumsum(begins) * (word_ids >= 0), (0, len(ids) - len(pieces)))
+            values = compute(ids, groups, self._tensor(words), self._tensor(owners))
+            return word_ids[begins], values.cpu().numpy()
 
         result = np.zeros((windows.n_words, width), np.float32)
         budget = _CPU_BATCH_PIECES if self.hardware.is_cpu else _GPU_BATCH_PIECES
@@ -129,25 +142,5 @@ class Encoder:
         return result
 
 
-def piece_vectors(checkpoint: Checkpoint) -> tuple[Tokenizer, Tensor]:
-    """An encoder's vocabulary, and each piece's vector out of context."""
-    return load_tokenizer(checkpoint), load_network(checkpoint.folder, Hardware("cpu", "float32")).embeddings
-
-
 def _sum_by(rows: Tensor, values: Tensor) -> Tensor:
     return values.new_zeros(int(rows.max()) + 1, values.shape[1]).index_add_(0, rows, values)
-
-
-def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
-    if (path := checkpoint.folder / "tokenizer.json").is_file():
-        tokenizer = Tokenizer.from_file(str(path))
-    elif any(checkpoint.folder.glob("vocab.*")) or any(checkpoint.folder.glob("*.model")):
-        from transformers import AutoTokenizer
-
-        with quiet_transformers():
-            tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder).backend_tokenizer
-    else:
-        raise InputError(f"The encoder {checkpoint.name!r} has no tokenizer.")
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    return tokenizer

@@ -13,7 +13,13 @@ from kpipe.errors import InputError, unknown
 
 T = TypeVar("T")
 
-_PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+# The type of a network's values. In int8, only the products of its linear layers are rounded.
+_PRECISIONS = {
+    "float32": torch.float32,
+    "bfloat16": torch.bfloat16,
+    "float16": torch.float16,
+    "int8": torch.float32,
+}
 
 
 @dataclass(frozen=True)
@@ -22,27 +28,38 @@ class Hardware:
     precision: str
 
     @classmethod
-    def detect(cls) -> "Hardware":
-        """CUDA in half precision if there is one; else the CPU, in bf16 only if it has it."""
+    def detect(cls, *, int8: bool = False) -> "Hardware":
+        """CUDA in half precision if there is one; else the CPU, in bf16 only if it has it.
+
+        A model that is known to keep its results in `int8` gets that on other x86 CPUs.
+        """
         device = settings.device() or ("cuda" if torch.cuda.is_available() else "cpu")
         try:
             torch.empty(0, device=device)
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"KPIPE_DEVICE: torch cannot use {device!r}: {error}") from error
-        if device == "cpu":
-            features = torch.cpu.get_capabilities()
-            has_bf16 = features.get("avx512_bf16") or features.get("amx_bf16")
-            fastest = "bfloat16" if has_bf16 else "float32"
-        else:
+        features = torch.cpu.get_capabilities()
+        has_int8 = device == "cpu" and features.get("avx2")
+        if device != "cpu":
             fastest = "float16"
+        elif features.get("avx512_bf16") or features.get("amx_bf16"):
+            fastest = "bfloat16"
+        else:
+            fastest = "int8" if int8 and has_int8 else "float32"
         precision = settings.precision() or fastest
         if precision not in _PRECISIONS:
             raise unknown("KPIPE_PRECISION", precision, _PRECISIONS)
+        if precision == "int8" and not has_int8:
+            raise InputError("KPIPE_PRECISION: int8 needs an x86 CPU with AVX2 as the device.")
         return cls(device, precision)
 
     @property
     def dtype(self) -> torch.dtype:
         return _PRECISIONS[self.precision]
+
+    @property
+    def is_half(self) -> bool:
+        return self.dtype.itemsize == 2
 
     @property
     def is_cpu(self) -> bool:

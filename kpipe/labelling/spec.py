@@ -26,6 +26,7 @@ _CALIBRATED_HEADS = {
     "all-MiniLM-L6-v2": "3.3,3.9,4.0,4.0",
     "bert-base-uncased": "0.1,0.9,4.1",
 }
+_KEEP_THEIR_PHRASES_IN_INT8 = {("salience", "all-MiniLM-L6-v2")}  # 98% of them, or more
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,7 @@ class LabellerSpec:
     pipeline_revision: str
     encoder: str = field(compare=False)
     pipeline: str | None = field(compare=False)
+    on_cpu: bool = field(compare=False, repr=False)
 
     @classmethod
     def resolve(
@@ -52,14 +54,16 @@ class LabellerSpec:
         pipeline = pipeline or settings.spacy_pipeline()
         from kpipe.encoding.hardware import Hardware
 
+        hardware = Hardware.detect(int8=(method, Path(checkpoint.name).name) in _KEEP_THEIR_PHRASES_IN_INT8)
         return cls(
             method=method,
             revision=checkpoint.revision,
             heads=heads,
-            precision=Hardware.detect().precision,
+            precision=hardware.precision,
             pipeline_revision=pipeline_revision(pipeline),
             encoder=checkpoint.name,
             pipeline=pipeline,
+            on_cpu=hardware.is_cpu,
         )
 
 

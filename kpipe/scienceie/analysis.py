@@ -14,6 +14,7 @@ from kpipe.baselines.textrank import TextRank
 from kpipe.models import load_model
 from kpipe.phrases import Ranking
 from kpipe.scienceie.brat import Passage, Span
+from kpipe.scienceie.decoding import Found
 from kpipe.scienceie.knowledge import Knowledge
 from kpipe.text.candidates import Spans, Tags
 from kpipe.text.stems import stem_phrases
@@ -51,9 +52,8 @@ class Analysis:
     @cached_property
     def tag_ids(self) -> Ints:
         distinct, inverse = np.unique(self.tags, return_inverse=True)
-        return np.array([TAGS.index(tag) if tag in TAGS else len(TAGS) for tag in distinct], np.int64)[
-            inverse
-        ]
+        ids = [TAGS.index(tag) if tag in TAGS else len(TAGS) for tag in distinct]
+        return np.array(ids, np.int64)[inverse]
 
     @cached_property
     def form_vectors(self) -> Floats:
@@ -94,7 +94,7 @@ class Analysis:
     @cached_property
     def salience(self) -> list[Ranking]:
         model = load_model("salience")
-        return list(model.rank_chunks(model.chunks(self.words.texts)))
+        return list(map(model.rank, model.chunks(self.words.texts)))
 
     def targets(self, passages: Sequence[Passage], types: Sequence[str]) -> Targets:
         words, found = self.words, {}
@@ -109,17 +109,10 @@ class Analysis:
         is_partial = np.array([passage.partial for passage in passages], np.bool_)[words.text_ids]
         return Targets(Spans(first, stop), kinds, rows[:, 3].astype(np.float32), is_partial)
 
-    def in_characters(self, spans: Spans, types: Sequence[str], scores: Floats) -> list[tuple[Span, ...]]:
+    def in_characters(self, found: Found) -> list[tuple[Span, ...]]:
         """Each text's spans, with the scores as their weights."""
-        words = self.words
-        found = list(
-            map(
-                Span,
-                words.starts[spans.first].tolist(),
-                words.ends[spans.stop - 1].tolist(),
-                types,
-                scores.tolist(),
-            )
-        )
-        bounds = np.searchsorted(spans.first, words.bounds)
-        return [tuple(found[a:b]) for a, b in pairwise(bounds)]
+        words, (first, stop) = self.words, found.spans
+        starts, ends = words.starts[first].tolist(), words.ends[stop - 1].tolist()
+        spans = list(map(Span, starts, ends, found.types, found.scores.tolist()))
+        bounds = np.searchsorted(first, words.bounds)
+        return [tuple(spans[a:b]) for a, b in pairwise(bounds)]

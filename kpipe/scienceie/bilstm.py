@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils import rnn
 
 from kpipe.arrays import Ints
+from kpipe.encoding.hardware import Hardware
 from kpipe.scienceie import crf
 from kpipe.scienceie.analysis import TAGS, Analysis, Targets
 from kpipe.scienceie.generator import MAX_SPAN_WORDS, CandidateTagger, Reading
@@ -38,6 +39,7 @@ class BiLSTMTagger(CandidateTagger):
         self.dropout = nn.Dropout(_DROPOUT)
         self.crf = crf.CRF(n_types)
         self.output = nn.Linear(_HIDDEN_WIDTH, self.crf.n_tags)
+        self.to_hardware(Hardware(Hardware.detect().device, "float32"))
 
     @classmethod
     def load(cls, folder: Path) -> "BiLSTMTagger":

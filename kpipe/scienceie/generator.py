@@ -15,6 +15,7 @@ from kpipe.encoding.hardware import Hardware, MemoryGuard
 from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis, Targets
 from kpipe.scienceie.brat import Passage
+from kpipe.scienceie.decoding import decode
 from kpipe.scienceie.scoring import score
 from kpipe.text.candidates import Spans
 from kpipe.text.windows import length_batches
@@ -22,6 +23,7 @@ from kpipe.training import Scores, train
 
 MAX_SPAN_WORDS = 24
 _LEAST_PROBABILITY = 0.002  # a span below it is not worth keeping a figure for
+_LIKELY_ABOVE = 0.35
 _READING_WORDS = 2000
 
 
@@ -71,8 +73,7 @@ class Reading(ABC):
 
 
 class CandidateTagger(nn.Module, ABC):
-    hardware = Hardware("cpu", "float32")
-    half_precision = "float32"  # what it computes in where the hardware is fast in half precision
+    hardware: Hardware
 
     @abstractmethod
     def read(self, analysis: Analysis) -> Reading: ...
@@ -80,10 +81,9 @@ class CandidateTagger(nn.Module, ABC):
     @abstractmethod
     def save(self, folder: Path) -> None: ...
 
-    def to_hardware(self) -> "CandidateTagger":
-        found = Hardware.detect()
-        self.hardware = found if found.precision == "float32" else Hardware(found.device, self.half_precision)
-        return self.to(self.hardware.device).eval()
+    def to_hardware(self, hardware: Hardware) -> None:
+        self.hardware = hardware
+        self.to(hardware.device).eval()
 
     def tensor(self, array: Ints | Floats | Bools) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.hardware.device)
@@ -126,11 +126,8 @@ def teach(
 
     def validate() -> Scores:
         beliefs = generator.believe(dev[0], dev_reading)
-        likely = beliefs.probabilities.sum(1) > 0.35
-        kinds = [types[i] for i in beliefs.probabilities[likely].argmax(1)]
-        said = dev[0].in_characters(
-            Spans(beliefs.first[likely], beliefs.stop[likely]), kinds, np.ones(len(kinds))
-        )
+        spans, kinds = Spans(beliefs.first, beliefs.stop), beliefs.probabilities
+        said = dev[0].in_characters(decode(spans, kinds.sum(1), kinds, types, _LIKELY_ABOVE))
         scores = score(said, [passage.spans for passage in dev[1]])
         figures = {name: scores[name] for name in ("identification_f1", "typed_f1")}
         return {"score": sum(figures.values()), **figures}

@@ -11,13 +11,14 @@ import numpy as np
 
 from kpipe.arrays import Bools, Floats, Ints
 from kpipe.scienceie.brat import Passage, Span
-from kpipe.scienceie.features import Candidates
+from kpipe.scienceie.candidates import Candidates
+from kpipe.scienceie.decoding import Found, decode
+from kpipe.scienceie.features import features_of
 from kpipe.scienceie.forests import Forest, Stack, fit_types
 from kpipe.scienceie.recipes import RankerSettings
 from kpipe.scienceie.scoring import score
-from kpipe.text.candidates import Spans
 
-_NESTED_ABOVE = 0.4
+_LEAST_GAIN = 0.01  # in the two F1 scores together
 
 
 class Labelled(NamedTuple):
@@ -36,14 +37,8 @@ class Examples(NamedTuple):
             [found.types_in(found.analysis.targets(passages, types)) for found, passages in labelled]
         )
         return cls(
-            np.concatenate([found.features(groups) for found, _ in labelled]), gold, np.ones(len(gold))
+            np.concatenate([features_of(found, groups) for found, _ in labelled]), gold, np.ones(len(gold))
         )
-
-
-class Found(NamedTuple):
-    spans: Spans
-    types: list[str]
-    scores: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +63,7 @@ class Ranker:
         return self._decode(candidates, *self._judge(candidates), self.decoding)
 
     def predict(self, candidates: Candidates) -> list[tuple[Span, ...]]:
-        return candidates.analysis.in_characters(*self.find(candidates))
+        return candidates.analysis.in_characters(self.find(candidates))
 
     def tuned(self, dev: Labelled) -> tuple["Ranker", float]:
         """With the decoding that scores best on dev, and that score."""
@@ -76,7 +71,7 @@ class Ranker:
 
         def quality(decoding: Decoding) -> float:
             scores = score(
-                dev.candidates.analysis.in_characters(*self._decode(dev.candidates, *judged, decoding)), gold
+                dev.candidates.analysis.in_characters(self._decode(dev.candidates, *judged, decoding)), gold
             )
             return scores["identification_f1"] + scores["typed_f1"]
 
@@ -86,7 +81,7 @@ class Ranker:
         return replace(self, decoding=best), quality(best)
 
     def _judge(self, candidates: Candidates) -> tuple[Floats, Floats]:
-        features = candidates.features(self.groups)
+        features = features_of(candidates, self.groups)
         return self.stack.combine(self.stack.votes(features)), self.type_forest.predict(features)
 
     def _decode(self, candidates: Candidates, scores: Floats, kinds: Floats, decoding: Decoding) -> Found:
@@ -94,9 +89,7 @@ class Ranker:
         believed = believed / (believed.sum(1, keepdims=True) + 1e-6)
         scores = decoding.score_share * scores + (1 - decoding.score_share) * candidates.probabilities.sum(1)
         kinds = decoding.type_share * kinds + (1 - decoding.type_share) * believed
-        kept = without_rivals(candidates.spans, scores, decoding.threshold)
-        spans = Spans(*(edges[kept] for edges in candidates.spans))
-        return Found(spans, [self.types[i] for i in kinds[kept].argmax(1)], scores[kept])
+        return decode(candidates.spans, scores, kinds, self.types, decoding.threshold)
 
     def save(self, folder: Path) -> None:
         self.stack.save(folder)
@@ -116,20 +109,6 @@ class Ranker:
         return cls(
             **settings, stack=Stack.load(folder), type_forest=Forest.load(folder / "types.safetensors")
         )
-
-
-def without_rivals(spans: Spans, scores: Floats, threshold: float) -> Bools:
-    """The spans above the threshold, less those that overlap a better one, unless nested and likely."""
-    kept = np.zeros(len(scores), np.bool_)
-    covering: dict[int, list[tuple[int, int]]] = {}
-    for i in np.argsort(-scores, kind="stable")[: (scores > threshold).sum()].tolist():
-        first, stop = int(spans.first[i]), int(spans.stop[i])
-        rivals = [rival for word in range(first, stop) for rival in covering.get(word, ())]
-        if all(scores[i] > _NESTED_ABOVE and (a - first) * (b - stop) <= 0 for a, b in rivals):
-            kept[i] = True
-            for word in range(first, stop):
-                covering.setdefault(word, []).append((first, stop))
-    return kept
 
 
 def fit_ranker(
@@ -164,10 +143,10 @@ def fit_ranker(
     if settings.threshold:
         return fit(settings.groups)
     # The last group costs a second encoder at every use, so it must earn its place on dev.
-    return max(
-        (fit(groups).tuned(dev) for groups in (settings.groups[:-1], settings.groups)),
-        key=lambda tuned: tuned[1],
-    )[0]
+    (lean, without), (full, with_it) = (
+        fit(groups).tuned(dev) for groups in (settings.groups[:-1], settings.groups)
+    )
+    return full if with_it > without + _LEAST_GAIN else lean
 
 
 def _resample(name: str, features: Floats, labels: Bools, seed: int) -> tuple[Floats, Bools]:

@@ -38,11 +38,12 @@ class Recipe:
 
     def adjusted(self, *, epochs: int | None, seed: int, **given: Any) -> "Recipe":
         """With the user's choices, where they are not None."""
+        fixed = {"epochs": epochs, "least_words": 0} if epochs else {}
         return replace(
             self,
-            pretraining=replace(self.pretraining, seed=seed, epochs=epochs or self.pretraining.epochs),
+            pretraining=replace(self.pretraining, seed=seed, **fixed),
             augmenting=replace(self.augmenting, seed=seed),
-            finishing=replace(self.finishing, seed=seed, epochs=epochs or self.finishing.epochs),
+            finishing=replace(self.finishing, seed=seed, **fixed),
             **{name: value for name, value in given.items() if value is not None},
         )
 
@@ -70,11 +71,11 @@ RECIPES: dict[RecipeName, Recipe] = {
         fine_tunes=True,
         n_folds=4,
         n_held_out=1,
-        pretraining=_TRANSFORMER,
+        pretraining=replace(_TRANSFORMER, least_words=120_000),
         augmenting=replace(_TRANSFORMER, epochs=1, learning_rate=3e-5),
-        finishing=replace(_TRANSFORMER, epochs=2, learning_rate=4e-5),
-        rounds=0,
-        unlabelled_words=30_000,
+        finishing=replace(_TRANSFORMER, epochs=1, learning_rate=1.5e-5),
+        rounds=1,
+        unlabelled_words=70_000,
         ranker=RankerSettings(groups=(*RankerSettings.groups, "document", "salience"), threshold=None),
     ),
 }

@@ -1,38 +1,36 @@
 """The `best` recipe's G: a fine-tuned transformer that classifies every span, nested ones too."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel
 
-from kpipe.arrays import Ints
+from kpipe.arrays import Ints, bounds_of
 from kpipe.encoding.checkpoints import Checkpoint
-from kpipe.encoding.encoder import WindowReader, load_tokenizer
-from kpipe.encoding.networks import quiet_transformers
+from kpipe.encoding.encoder import Encoder
+from kpipe.encoding.hardware import Hardware
 from kpipe.scienceie.analysis import Analysis, Targets
 from kpipe.scienceie.generator import MAX_SPAN_WORDS, CandidateTagger, Reading
 
+if TYPE_CHECKING:
+    from kpipe.encoding.fine_tuning import LearningEncoder
+
 _WINDOW_PIECES = 384
+_ENOUGH_LAYERS = {"roberta-base": 9}  # its top three gain nothing on dev
 _SPAN_WIDTH = 192
-_FROZEN_SHARE = 0.25  # of the layers, from the bottom: they change little, and cost a backward pass
 _PROPOSED_ABOVE = 0.03
 _EDGE_LOSS = 0.3
 
 
 class SpanTagger(CandidateTagger):
-    half_precision = "bfloat16"  # on a GPU too: training in float16 would need loss scaling
-
-    def __init__(self, encoder: Any, tokenizer: Tokenizer, n_types: int) -> None:
+    def __init__(self, encoder: "Encoder | LearningEncoder", n_types: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self.reader = WindowReader(tokenizer, min(_WINDOW_PIECES, encoder.config.max_position_embeddings - 2))
-        width = encoder.config.hidden_size
+        width = encoder.width
         self.head = nn.ModuleDict(
             {
                 "first": nn.Linear(width, _SPAN_WIDTH),
@@ -47,30 +45,30 @@ class SpanTagger(CandidateTagger):
             }
         )
         self.head.get_parameter("classes.bias").data[0] = 6  # about one span in 200 is a keyphrase
-        n_frozen = int(_FROZEN_SHARE * encoder.config.num_hidden_layers)
-        for name, weight in encoder.named_parameters():
-            layer = next((int(part) for part in name.split(".") if part.isdecimal()), None)
-            weight.requires_grad = layer is not None and layer >= n_frozen
+        self.to_hardware(encoder.hardware)
 
     @classmethod
     def pretrained(cls, checkpoint: Checkpoint, n_types: int) -> "SpanTagger":
-        config = AutoConfig.from_pretrained(checkpoint.folder)
-        config.attention_probs_dropout_prob = 0.0  # lets attention run fused
-        with quiet_transformers():
-            encoder = AutoModel.from_pretrained(checkpoint.folder, config=config, dtype=torch.float32)
-        return cls(encoder, load_tokenizer(checkpoint), n_types)
+        from kpipe.encoding.fine_tuning import LearningEncoder
+
+        n_layers = _ENOUGH_LAYERS.get(Path(checkpoint.name).name)
+        return cls(LearningEncoder(checkpoint, Hardware.detect(), _WINDOW_PIECES, n_layers), n_types)
 
     @classmethod
-    def load(cls, folder: Path) -> "SpanTagger":
+    def load(cls, folder: Path, *, to_train: bool) -> "SpanTagger":
         head = load_file(folder / "span-head.safetensors")
-        tagger = cls.pretrained(Checkpoint.find(str(folder / "encoder")), len(head["classes.bias"]) - 1)
+        checkpoint, n_types = Checkpoint.in_folder(folder / "encoder"), len(head["classes.bias"]) - 1
+        if to_train:
+            tagger = cls.pretrained(checkpoint, n_types)
+        else:
+            tagger = cls(Encoder(checkpoint, Hardware.detect(int8=True), _WINDOW_PIECES), n_types)
         tagger.head.load_state_dict(head)
         return tagger
 
     def save(self, folder: Path) -> None:
-        with quiet_transformers():
-            self.encoder.save_pretrained(folder / "encoder")
-        self.reader.tokenizer.save(str(folder / "encoder" / "tokenizer.json"), pretty=False)
+        if isinstance(self.encoder, Encoder):
+            raise TypeError("Only a tagger that was loaded `to_train` can be saved.")
+        self.encoder.save(folder / "encoder")
         save_file(self.head.state_dict(), folder / "span-head.safetensors")
 
     def read(self, analysis: Analysis) -> Reading:
@@ -80,7 +78,7 @@ class SpanTagger(CandidateTagger):
 class _Paragraphs(Reading):
     def __init__(self, network: SpanTagger, analysis: Analysis) -> None:
         self._network = network
-        self._windows = windows = network.reader(analysis.words)
+        self._windows = windows = network.encoder.read(analysis.words)
         inside = np.flatnonzero(windows.word_ids >= 0)
         piece_bounds = np.searchsorted(windows.word_ids[inside], np.arange(windows.n_words + 1))
         self._first_pieces, self._last_pieces = inside[piece_bounds[:-1]], inside[piece_bounds[1:] - 1]
@@ -115,11 +113,13 @@ class _Paragraphs(Reading):
         return probabilities, probabilities.sum(3) > _PROPOSED_ABOVE
 
     def _logits(self, windows: Ints) -> tuple[Tensor, Tensor, Ints]:
-        head, tensor = self._network.head, self._network.tensor
-        states, (words, lengths) = self._states(windows), self.padded(windows)
-        rows, origins = tensor(np.arange(len(windows))[:, None]), self._windows.bounds[windows][:, None]
+        network, head, bounds = self._network, self._network.head, self._windows.bounds
+        states = network.encoder.states(self._windows, windows).float()
+        states = functional.dropout(states, 0.1, network.training)
+        words, lengths = self.padded(windows)
+        shifts = bounds_of(bounds[windows + 1] - bounds[windows])[:-1] - bounds[windows]
         firsts, lasts = (
-            states[rows, tensor(pieces[words] - origins)]
+            states[network.tensor(pieces[words] + shifts[:, None])]
             for pieces in (self._first_pieces, self._last_pieces)
         )
 
@@ -135,21 +135,3 @@ class _Paragraphs(Reading):
             head["first"](firsts)[:, :, None] + following(head["last"](lasts)) + means + head["length"](sizes)
         )
         return head["classes"](functional.gelu(hidden)), head["edges"](firsts + lasts), lengths
-
-    def _states(self, windows: Ints) -> Tensor:
-        network, hardware = self._network, self._network.hardware
-        starts, stops = self._windows.bounds[windows], self._windows.bounds[windows + 1]
-        is_half = hardware.precision != "float32"
-        # In bf16 each new shape compiles a kernel that is kept, so the shapes are made few.
-        step = 32 if is_half else 1
-        width = min(-(-(stops - starts).max() // step) * step, network.reader.window_pieces)
-        pieces = starts[:, None] + np.arange(width)
-        real = pieces < stops[:, None]
-        ids = np.where(
-            real, self._windows.ids.take(pieces, mode="clip"), network.encoder.config.pad_token_id or 0
-        )
-        with torch.autocast(torch.device(hardware.device).type, torch.bfloat16, enabled=is_half):
-            states = network.encoder(
-                network.tensor(ids), attention_mask=network.tensor(real)
-            ).last_hidden_state
-        return functional.dropout(states.float(), 0.1, network.training)

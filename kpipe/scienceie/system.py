@@ -1,5 +1,6 @@
 """A trained system, as a model like any other: G and R propose, C picks and types."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,23 +9,24 @@ from safetensors import SafetensorError
 from kpipe.arrays import range_sums
 from kpipe.errors import InputError
 from kpipe.extractor import Extractor
+from kpipe.parallel import map_on_threads
 from kpipe.phrases import Phrases, Ranking
 from kpipe.scienceie.analysis import Analysis
-from kpipe.scienceie.features import Candidates
+from kpipe.scienceie.candidates import Candidates
 from kpipe.scienceie.generator import CandidateTagger
 from kpipe.scienceie.knowledge import Knowledge
 from kpipe.scienceie.ranker import Ranker
 from kpipe.text.candidates import Spans
 
 
-def load_generator(folder: Path) -> CandidateTagger:
+def load_generator(folder: Path, *, to_train: bool = False) -> CandidateTagger:
     if (folder / "encoder").is_dir():
         from kpipe.scienceie.span_model import SpanTagger
 
-        return SpanTagger.load(folder).to_hardware()
+        return SpanTagger.load(folder, to_train=to_train)
     from kpipe.scienceie.bilstm import BiLSTMTagger
 
-    return BiLSTMTagger.load(folder).to_hardware()
+    return BiLSTMTagger.load(folder)
 
 
 class MentionExtractor(Extractor):
@@ -32,6 +34,8 @@ class MentionExtractor(Extractor):
 
     def __init__(self, generator: CandidateTagger, ranker: Ranker, knowledge: Knowledge) -> None:
         self._generator, self._ranker, self._knowledge = generator, ranker, knowledge
+        if generator.hardware.is_cpu:
+            self.chunk_characters = 6000
 
     @classmethod
     def load(cls, folder: Path) -> "MentionExtractor":
@@ -45,6 +49,9 @@ class MentionExtractor(Extractor):
         except (FileNotFoundError, SafetensorError) as error:
             raise InputError(f"The model in {folder} is incomplete or damaged: {error}") from error
         return model
+
+    def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Ranking]:
+        return (map_on_threads if self._generator.hardware.is_cpu else map)(self.rank, chunks)
 
     def rank(self, texts: list[str]) -> Ranking:
         analysis = Analysis(texts, self._knowledge)

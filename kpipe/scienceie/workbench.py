@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from kpipe.encoding.checkpoints import Checkpoint
@@ -12,8 +11,8 @@ from kpipe.metrics.records import Metric
 from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.brat import Passage
-from kpipe.scienceie.data import read_passages
-from kpipe.scienceie.features import Candidates
+from kpipe.scienceie.candidates import Candidates
+from kpipe.scienceie.data import SPLITS, read_passages
 from kpipe.scienceie.generator import Beliefs, CandidateTagger, teach
 from kpipe.scienceie.knowledge import Knowledge
 from kpipe.scienceie.ranker import Labelled, Ranker
@@ -25,7 +24,7 @@ class Workbench:
     """Each set of texts is analysed once, however many steps read it."""
 
     def __init__(self, corpus: Path, knowledge: Path) -> None:
-        self.splits = {split: read_passages(corpus / f"{split}.jsonl") for split in ("train", "dev", "test")}
+        self.splits = {split: read_passages(corpus / f"{split}.jsonl") for split in SPLITS}
         facts = json.loads((corpus / "corpus.json").read_bytes())
         self.types: list[str] = facts["types"]
         self._also_in_train: dict[str, list[str]] = facts["also_in_train"]
@@ -59,10 +58,10 @@ class Workbench:
         if encoder:
             from kpipe.scienceie.span_model import SpanTagger
 
-            return SpanTagger.pretrained(encoder, len(self.types)).to_hardware()
+            return SpanTagger.pretrained(encoder, len(self.types))
         from kpipe.scienceie.bilstm import BiLSTMTagger
 
-        return BiLSTMTagger(self._knowledge.vectors(["a"]).shape[1], len(self.types)).to_hardware()
+        return BiLSTMTagger(self._knowledge.vectors(["a"]).shape[1], len(self.types))
 
     def teach(
         self, generator: CandidateTagger, passages: Sequence[Passage], schedule: Schedule, checkpoint: Path
@@ -97,11 +96,6 @@ class Workbench:
 
 def recall_of(held_out: Sequence[Labelled]) -> list[Metric]:
     """How many gold spans are candidates at all, in training text that G had not learned from."""
-    found = [
-        spans
-        for candidates, _ in held_out
-        for n in [len(candidates.spans.first)]
-        for spans in candidates.analysis.in_characters(candidates.spans, [""] * n, np.ones(n))
-    ]
+    found = [spans for candidates, _ in held_out for spans in candidates.in_characters()]
     gold = [passage.spans for _, passages in held_out for passage in passages]
     return [Metric("train", *figure) for figure in candidate_recall(found, gold).items()]

@@ -15,7 +15,7 @@ from kpipe.model_folders import write_config
 from kpipe.parallel import map_on_threads
 from kpipe.phrases import Phrases, Ranking
 from kpipe.tagger.features import Features
-from kpipe.text.candidates import is_content, join_runs
+from kpipe.text.candidates import is_content, join_runs, with_numbers
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
@@ -47,7 +47,7 @@ class Tagger(Extractor):
     def rank(self, texts: list[str]) -> Ranking:
         words = Words.split(texts)
         keyword, noun, log_weight = self.outputs(words).T
-        spans = join_runs(words, (keyword > 0) & words.where(is_content), noun > 0)
+        spans = with_numbers(words, join_runs(words, (keyword > 0) & words.where(is_content), noun > 0))
         phrases = Phrases(words, spans)
         sureness = phrases.mean(0.5 + 0.5 * np.tanh(keyword / 2))
         return Ranking(phrases, phrases.salience(np.exp(log_weight)) * sureness)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kpipe.encoding.networks import principal_components
+from kpipe.encoding.vectors import principal_components
 from kpipe.tagger.features import N_ENDINGS, N_SHAPES
 
 

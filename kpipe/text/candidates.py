@@ -16,6 +16,12 @@ MAX_RUN_WORDS = 12  # a longer run is a list without commas, and is cut into sev
 
 # Names such as "NaCl" and "COVID-19" are nouns, whatever the tagger says.
 _COINED = re.compile(r"[A-Z]?[a-z]+[A-Z]\w*|[A-Z]+-?\d+")
+_NAME_NUMBER = re.compile(r"\d{1,3}[A-Z]?|\d{1,2}\.\d")  # no year
+_DATE_WORD = re.compile(
+    r"Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(t|tember)?|Oct(ober)?"
+    r"|(Nov|Dec)(ember)?|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|AD"
+)
+_COUNTED = {"%", "percent", "million", "billion", "times", "years", "days"}
 
 
 class Spans(NamedTuple):
@@ -53,8 +59,18 @@ def join_runs(words: Words, inside: Bools, may_end: Bools | None = None) -> Span
     return Spans(first[longer_than_a_letter], stop[longer_than_a_letter])
 
 
+def with_numbers(words: Words, spans: Spans) -> Spans:
+    """Each name takes a number that follows it, as in "Apollo 11", unless that starts a date or a sum."""
+    is_date, goes_on = words.where(_DATE_WORD.fullmatch), ~words.opens_block
+    is_name = words.where(lambda form: form[0].isupper()) & ~is_date
+    is_number = words.where(_NAME_NUMBER.fullmatch) & goes_on
+    is_counted = (is_date | words.where(_COUNTED.__contains__)) & goes_on
+    numbered = is_name & np.roll(is_number, -1) & ~np.roll(is_counted, -2)
+    return Spans(spans.first, spans.stop + numbered[spans.stop - 1])
+
+
 def noun_phrases(words: Words, tags: Tags) -> Spans:
-    """Runs of adjectives, nouns and modifying participles that end in a noun."""
+    """Runs of adjectives, nouns and modifying participles that end in a noun, or in its number."""
     content = words.where(is_content)
     adjective = content & (tags == "JJ")
     noun = content & (is_noun(tags) | words.where(_COINED.fullmatch))
@@ -62,10 +78,10 @@ def noun_phrases(words: Words, tags: Tags) -> Spans:
 
     # A participle before a noun is a modifier, not a verb, where a noun phrase must be under way.
     before = np.roll(tags, 1)
-    after_determiner = np.isin(before, ("DT", "PRP$", "POS")) | np.roll(adjective, 1)
+    after_determiner = (np.isin(before, ("DT", "PRP$", "POS")) | np.roll(adjective, 1)) & ~words.opens_block
     after_link = words.opens_sentence | np.isin(before, ("IN", "CC", ",")) | np.roll(plain, 1)
     participle = ((tags == "VBG") & after_determiner) | ((tags == "VBN") & (after_determiner | after_link))
-    return join_runs(words, plain | (content & participle & np.roll(plain, -1)), noun)
+    return with_numbers(words, join_runs(words, plain | (content & participle & np.roll(plain, -1)), noun))
 
 
 def subspans(spans: Spans, max_words: int) -> Spans:

@@ -20,6 +20,7 @@ from kpipe.errors import InputError
 from kpipe.fetching import check, connect, wait_as_asked
 from kpipe.progress import progress
 from kpipe.wikipedia.cleaning import clean_wikitext
+from kpipe.writing import write_json, written_whole
 
 DEFAULT_SENTENCES = 20_000
 PAUSE_SECONDS = 1.0
@@ -63,8 +64,7 @@ def _fetch_batches(folder: Path, wanted: int) -> None:
                 pages = json.loads(saved[number].read_bytes())
             else:
                 pages = list(_random_pages(client))
-                (folder / "partial").write_text(json.dumps(pages))
-                (folder / "partial").replace(folder / f"batch-{number:07}.json")
+                write_json(folder / f"batch-{number:07}.json", pages)
             new = {hash(sentence) for page in pages for sentence in clean_wikitext(page["text"])} - seen
             seen |= new
             bar.update(len(new))
@@ -120,7 +120,7 @@ def _write_dump(folder: Path, dump: Path) -> None:
     base = f"{settings.api_url().rpartition('/')[0]}/index.php?title=Main_Page".replace(
         "/w/index.php?title=", "/wiki/"
     )
-    with (partial := folder / "partial").open("w", encoding="utf-8") as file:
+    with written_whole(dump) as partial, partial.open("w", encoding="utf-8") as file:
         file.write(
             f"<mediawiki xml:lang={quoteattr(language)}><siteinfo><base>{escape(base)}</base></siteinfo>\n"
         )
@@ -129,4 +129,3 @@ def _write_dump(folder: Path, dump: Path) -> None:
             revision = f"<revision><id>{page['revision']:d}</id><text>{text}</text></revision>"
             file.write(f"<page><title>{title}</title><ns>0</ns><id>{page['id']:d}</id>{revision}</page>\n")
         file.write("</mediawiki>\n")
-    partial.replace(dump)

@@ -9,6 +9,7 @@ from pathlib import Path
 from kpipe import downloads, paths
 from kpipe.fetching import download
 from kpipe.wikipedia import exports, random_pages
+from kpipe.writing import write_json
 
 _DUMP_PART = re.compile(r"(?!.*index).*\.(xml(-p\w+)?|bz2|gz|xz)", re.IGNORECASE)
 _WIKI = re.compile(r"[a-z][a-z_]*(wiki(books|news|quote|source|versity|voyage)?|wiktionary)")
@@ -28,8 +29,7 @@ def dump_parts(source: str, max_sentences: int | None, resolved: Path) -> list[C
         return [partial(_download_once, source, resolved / "downloaded")]
     if _WIKI.fullmatch(source) and not Path(source).exists():
         if not (noted := resolved / "export.json").exists():
-            (resolved / "partial").write_text(json.dumps(exports.newest_export(source)))
-            (resolved / "partial").replace(noted)
+            write_json(noted, exports.newest_export(source))
         return [exports.Part(*part).fetch for part in json.loads(noted.read_bytes())]
     files = paths.expand(source, lambda path: _DUMP_PART.fullmatch(path.name), "MediaWiki XML dump")
     return [file.absolute for file in files]

@@ -10,7 +10,7 @@ from transformers import AutoModel
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.encoder import Encoder
 from kpipe.encoding.hardware import Hardware
-from kpipe.encoding.networks import PackedBert
+from kpipe.encoding.packed_bert import PackedBert
 from kpipe.errors import InputError
 from kpipe.text.words import Words
 from tests import samples
@@ -77,11 +77,26 @@ def test_out_of_memory_halves_the_batch_and_changes_no_result(encoder, monkeypat
     assert 0 < n_refused == len(refused)
 
 
-@pytest.mark.parametrize(("has_bf16", "precision"), [(True, "bfloat16"), (False, "float32")])
-def test_the_hardware_decides_the_precision(monkeypatch, has_bf16, precision):
+@pytest.mark.parametrize(
+    ("features", "int8", "precision"),
+    [
+        ("avx2 avx512_bf16", True, "bfloat16"),
+        ("avx2", True, "int8"),
+        ("avx2", False, "float32"),
+        ("neon", True, "float32"),
+    ],
+)
+def test_the_hardware_decides_the_precision(monkeypatch, features, int8, precision):
     monkeypatch.delenv("KPIPE_PRECISION")
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bf16})
-    assert Hardware.detect() == Hardware("cpu", precision)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features.split(), True))
+    assert Hardware.detect(int8=int8) == Hardware("cpu", precision)
+
+
+def test_int8_is_refused_where_it_cannot_run(monkeypatch):
+    monkeypatch.setenv("KPIPE_PRECISION", "int8")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    with pytest.raises(InputError, match="AVX2"):
+        Hardware.detect()
 
 
 def test_a_folder_without_a_model_is_refused(tmp_path):

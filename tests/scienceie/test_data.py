@@ -1,15 +1,18 @@
 import shutil
 import zipfile
+from itertools import chain
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kpipe.errors import InputError
-from kpipe.scienceie import data
 from kpipe.scienceie.brat import Span, parse_spans
+from kpipe.scienceie.data import read_splits
+from kpipe.scienceie.entries import find_files
 from kpipe.scienceie.official import download_zips
 from kpipe.scienceie.scoring import score
+from kpipe.scienceie.unlabelled import read_unlabelled, repeated_in
 from tests import samples
 
 TEXT = "Laser cutting of thin steel"
@@ -70,7 +73,9 @@ def test_the_scorer_on_a_worked_example():
 
 
 def read(source, words=10**6):
-    return data.read_splits(data.find_files(str(source)), words)
+    files = source if isinstance(source, dict) else find_files(str(source))
+    splits = read_splits(files)
+    return splits | {"unlabelled": read_unlabelled(files, chain(*splits.values()), words)}
 
 
 def test_downloaded_zips_read_like_the_folders(tmp_path, serve, monkeypatch):
@@ -81,7 +86,7 @@ def test_downloaded_zips_read_like_the_folders(tmp_path, serve, monkeypatch):
         zips[split] = (tmp_path / f"{split}.zip").read_bytes()
     with serve(lambda request: (200, {}, zips[request.path.split("_")[-1][:-4]])) as url:
         monkeypatch.setenv("KPIPE_SCIENCEIE_URL", url)
-        assert data.read_splits(download_zips(), 10**6) == read(brat)
+        assert read(download_zips()) == read(brat)
 
 
 def test_unlabelled_text_is_capped_and_holds_nothing_that_is_labelled(tmp_path):
@@ -92,7 +97,7 @@ def test_unlabelled_text_is_capped_and_holds_nothing_that_is_labelled(tmp_path):
     )
     assert {p.text for p in read(brat)["unlabelled"]} == {p.text for p in before["unlabelled"]}
     assert 0 < len(read(brat, 100)["unlabelled"]) < 5 < len(before["unlabelled"])
-    assert data.seen_in_training(before, "test") == {"p0"}
+    assert repeated_in(before["test"], before["train"]) == ["p0"]
 
 
 def test_a_flat_folder_gets_a_dev_split_and_a_missing_text_is_named(tmp_path):

@@ -7,19 +7,22 @@ from sklearn.ensemble import RandomForestRegressor
 
 import kpipe
 from kpipe.encoding.checkpoints import Checkpoint
+from kpipe.encoding.fine_tuning import LearningEncoder
+from kpipe.encoding.hardware import Hardware
 from kpipe.errors import InputError
 from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.brat import Passage, Span
+from kpipe.scienceie.decoding import without_rivals
 from kpipe.scienceie.forests import Forest
 from kpipe.scienceie.generator import teach
 from kpipe.scienceie.identifier import Identifier
 from kpipe.scienceie.knowledge import Knowledge, read_glove
-from kpipe.scienceie.ranker import without_rivals
 from kpipe.scienceie.span_model import SpanTagger
 from kpipe.scienceie.system import load_generator
 from kpipe.storage.lookup import find_model
 from kpipe.text.candidates import Spans
+from tests import samples
 
 TEXT = "In 1950 we treated copper wire by laser cutting for crack detection."
 
@@ -88,6 +91,21 @@ def test_the_span_model_learns_nested_spans(full_store, encoder, tmp_path):
         tmp_path / "c",
     )
     assert history[-1]["typed_f1"] == 1
+
+
+@pytest.mark.parametrize("kind", ["Roberta", "MPNet"])
+def test_a_saved_span_model_believes_what_it_did_in_training(full_store, tmp_path, kind):
+    texts = [TEXT, samples.prose(0, 90), "Wire."]
+    analysis = Analysis(texts, Knowledge(find_model("best").folder / "knowledge"))
+    folder = samples.write_encoder(tmp_path / "pretrained", kind)
+    learning = SpanTagger(
+        LearningEncoder(Checkpoint.find(str(folder)), Hardware.detect(), 384, n_layers=1), 2
+    )
+    learning.save(tmp_path)
+    before, after = (generator.believe(analysis) for generator in (learning, load_generator(tmp_path)))
+    sums = [np.bincount(beliefs.first, beliefs.probabilities.sum(1)) for beliefs in (before, after)]
+    assert sums[0].sum() > 1
+    np.testing.assert_allclose(*sums, atol=0.003)  # a span at the edge of being kept may differ
 
 
 def test_a_round_changes_only_the_linear_layer_of_q_and_lowers_its_scores(full_store):

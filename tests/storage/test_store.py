@@ -14,7 +14,7 @@ import kpipe
 from kpipe.errors import InputError
 from kpipe.storage import garbage, runs
 from kpipe.storage.names import Names
-from kpipe.storage.store import Recipe, Store
+from kpipe.storage.store import Derivation, Store
 
 VIEWS = [
     "sentences",
@@ -36,14 +36,14 @@ def produce(store, value, inputs=(), version=1, made=None, run_id=None, **notes)
         (draft.folder / "value").write_text(str(value))
         (made if made is not None else []).append(value)
 
-    recipe = Recipe(
+    derivation = Derivation(
         kind="thing",
         version=version,
         parameters={"value": value},
         notes=notes,
         inputs=[("from", a) for a in inputs],
     )
-    return store.produce(recipe, make, run_id)
+    return store.produce(derivation, make, run_id)
 
 
 def test_an_empty_store_has_every_view(sql):
@@ -88,7 +88,7 @@ def die_while_writing(root):
 
     with runs.recorded_run(Store(root), "doomed", "flow", {}):
         Store(root).produce(
-            Recipe(kind="thing", version=1, parameters={"value": 1}, notes={}, inputs=[]), make
+            Derivation(kind="thing", version=1, parameters={"value": 1}, notes={}, inputs=[]), make
         )
 
 

@@ -10,7 +10,7 @@ import torch
 
 import kpipe
 from kpipe.encoding.checkpoints import Checkpoint
-from kpipe.encoding.encoder import piece_vectors
+from kpipe.encoding.vectors import piece_vectors
 from kpipe.storage.lookup import find_model
 from kpipe.tagger.corpus import Corpus
 from kpipe.tagger.features import Features

@@ -67,7 +67,7 @@ def calibrated(built, run, encoder):
 
 
 def test_every_stage_is_pinned():
-    sources = "".join(path.read_text("utf-8") for path in (ROOT / "tasks").glob("*.py"))
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "tasks").rglob("*.py"))
     assert set(re.findall(r'@stage\("([\w-]+)"', sources)) == PINNED.keys()
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import regex
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from kpipe.text.candidates import MAX_RUN_WORDS, join_runs, noun_phrases
@@ -61,12 +61,32 @@ def test_batches_hold_everything_once_within_the_budget(lengths, budget):
         ("The proposed method is fast.", ["method"]),
         ("Solar power\n\nWind farms grew.", ["Solar power", "Wind farms"]),
         ("They built a solar\npower plant.", ["solar\npower plant"]),
+        ("Apollo 11 landed on July 20, after Apollo 8.", ["Apollo 11", "July", "Apollo 8"]),
+        ("It owes Peru 30 million, and left Paris 4 May.", ["Peru", "Paris"]),
+        ("Apollo\n\n11 men flew.", ["Apollo", "men"]),
     ],
 )
 def test_noun_phrases(text, expected):
     words = Words.split([text])
     spans = noun_phrases(words, analyse(words).tags)
     assert [text[words.starts[a] : words.ends[b - 1]] for a, b in zip(*spans, strict=True)] == expected
+
+
+_TAGGED = [
+    pair.split("/") for pair in "the/DT hard/JJ mining/VBG mined/VBN ore/NN Apollo/NNP 11/CD May/NNP".split()
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(_TAGGED), max_size=5), min_size=1, max_size=5))
+@example([[("the", "DT")], [("mining", "VBG"), ("ore", "NN")]])
+@example([[("Apollo", "NNP"), ("11", "CD")], [("May", "NNP")]])
+def test_a_texts_noun_phrases_do_not_depend_on_its_neighbours(tagged):
+    def phrases(texts):
+        words = Words.split([" ".join(word for word, _ in text) for text in texts])
+        spans = noun_phrases(words, np.array([tag for text in texts for _, tag in text], str))
+        return [words.spellings[first:stop] for first, stop in zip(*spans, strict=True)]
+
+    assert phrases(tagged) == [phrase for text in tagged for phrase in phrases([text])]
 
 
 def test_an_endless_run_is_cut_up_and_loses_no_word():

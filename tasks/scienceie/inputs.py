@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
-from kpipe.scienceie import data, knowledge
+from kpipe.scienceie import data, entries, knowledge, unlabelled
 from kpipe.scienceie.official import download_zips
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.documents import DocumentFiles
@@ -16,7 +16,7 @@ from kpipe.tasks.stages import InputFile, record_files, stage, step
 
 @step
 def fetch_brat(source: str | None) -> tuple[Artifact, DocumentFiles]:
-    files = data.find_files(source) if source else download_zips()
+    files = entries.find_files(source) if source else download_zips()
     name = Path(source).resolve().name if source else "ScienceIE 2017"
     return record_files(name, files), DocumentFiles(name, files)
 
@@ -30,21 +30,26 @@ def find_file(path: str | None) -> InputFile | None:
 
 @stage("annotated", version=1)
 def read_annotated(draft: Draft, origin: Artifact, source: DocumentFiles) -> None:
-    splits = data.read_splits(source.files, unlabelled_words=0)
-    for split in ("train", "dev", "test"):
+    splits = data.read_splits(source.files)
+    for split in data.SPLITS:
         data.write_passages(draft.folder / f"{split}.jsonl", splits[split])
         draft.counts[split] = len(splits[split])
     facts = {
         "types": sorted({span.type for passage in splits["train"] for span in passage.spans}),
-        "also_in_train": {split: sorted(data.seen_in_training(splits, split)) for split in ("dev", "test")},
+        "also_in_train": {
+            split: unlabelled.repeated_in(splits[split], splits["train"]) for split in ("dev", "test")
+        },
     }
     (draft.folder / "corpus.json").write_text(json.dumps(facts))
     data.write_as_dataset(draft.folder / "keyphrases" / "held-out.jsonl", splits["test"] or splits["dev"])
 
 
 @stage("unlabelled", version=1)
-def read_unlabelled(draft: Draft, origin: Artifact, source: DocumentFiles, max_words: int) -> None:
-    passages = data.read_splits(source.files, max_words)["unlabelled"]
+def read_unlabelled(draft: Draft, corpus: Artifact, source: DocumentFiles, max_words: int) -> None:
+    labelled = [
+        passage for split in data.SPLITS for passage in data.read_passages(corpus.folder / f"{split}.jsonl")
+    ]
+    passages = unlabelled.read_unlabelled(source.files, labelled, max_words)
     data.write_passages(draft.folder / "unlabelled.jsonl", passages)
     draft.counts = {
         "passages": len(passages),
@@ -75,8 +80,7 @@ def gather_knowledge(
     if glove:
         knowledge.write_vectors(*knowledge.read_glove(glove.path), draft.folder)
     elif encoder:
-        from kpipe.encoding.encoder import piece_vectors
-        from kpipe.encoding.networks import principal_components
+        from kpipe.encoding.vectors import piece_vectors, principal_components
 
         tokenizer, vectors = piece_vectors(Checkpoint.find(encoder.name))
         knowledge.write_vectors(

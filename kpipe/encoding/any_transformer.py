@@ -1,0 +1,56 @@
+"""Any other encoder, through transformers, a group of equal-length windows at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from kpipe.encoding.hardware import Hardware
+from kpipe.encoding.networks import Groups, Head, by_group
+
+
+class TransformersNetwork:
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        from transformers import AutoModel
+
+        with quiet_transformers():
+            model = AutoModel.from_pretrained(folder, attn_implementation="eager", dtype=hardware.dtype)
+        self._model = (model.encoder if model.config.is_encoder_decoder else model).to(hardware.device)
+        self.n_layers = model.config.num_hidden_layers
+        self.n_heads = model.config.num_attention_heads
+        self.max_pieces = getattr(model.config, "max_position_embeddings", 512) - 2
+
+    @property
+    def embeddings(self) -> Tensor:
+        weight: Tensor = self._model.get_input_embeddings().weight
+        return weight.detach()
+
+    def states(self, ids: Tensor, groups: Groups) -> Tensor:
+        outputs = (self._model(group) for group in by_group(ids, groups))
+        return torch.cat([output.last_hidden_state.flatten(0, 1) for output in outputs])
+
+    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> Tensor:
+        sums = []
+        for group in by_group(ids, groups):
+            layers = self._model(group, output_attentions=True).attentions
+            received = [layers[layer][:, head].float().sum(1).flatten() for layer, head in heads]
+            sums.append(torch.stack(received, 1))
+        return torch.cat(sums)
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Hide the progress bar and the list of unused weights that loading a model prints."""
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()

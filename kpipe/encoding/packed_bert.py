@@ -1,0 +1,128 @@
+"""BERT and RoBERTa over packed windows, doing no work that is not asked for."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from torch import Tensor
+from torch.nn import functional
+
+from kpipe.encoding.hardware import Hardware
+from kpipe.encoding.int8 import Int8Linear
+from kpipe.encoding.networks import Groups, Head, by_group
+
+_SAMPLE_PIECES = 64
+
+
+class PackedBert:
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        config = json.loads((folder / "config.json").read_text("utf-8"))
+        self.n_layers = config["num_hidden_layers"]
+        self.n_heads = config["num_attention_heads"]
+        self._first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        self.max_pieces = config["max_position_embeddings"] - self._first_position
+        self._epsilon = config.get("layer_norm_eps", 1e-12)
+        self._weights: dict[str, Tensor] = {}
+        for path in folder.glob("model*.safetensors"):
+            with safe_open(path, "pt") as file:
+                for stored in file.keys():  # noqa: SIM118 (not a dict)
+                    name = stored.removeprefix("bert.").removeprefix("roberta.")
+                    if name.startswith(("embeddings.", "encoder.")):
+                        name = name.replace(".gamma", ".weight").replace(".beta", ".bias")
+                        self._weights[name] = file.get_tensor(stored).to(hardware.device, hardware.dtype)
+        self._head_width = self.embeddings.shape[1] // self.n_heads
+
+    @property
+    def embeddings(self) -> Tensor:
+        return self._weights["embeddings.word_embeddings.weight"]
+
+    def states(self, ids: Tensor, groups: Groups) -> Tensor:
+        hidden = self._embed(ids, groups)
+        for layer in range(self.n_layers):
+            hidden = self._layer(hidden, groups, f"encoder.layer.{layer}")
+        return hidden
+
+    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> Tensor:
+        hidden, received, last = self._embed(ids, groups), [], heads[-1][0]
+        for layer in range(last + 1):
+            if used := [head for at, head in heads if at == layer]:
+                received.append(self._received(hidden, groups, f"encoder.layer.{layer}", used))
+            if layer < last:
+                hidden = self._layer(hidden, groups, f"encoder.layer.{layer}")
+        return torch.cat(received, 1)
+
+    def _embed(self, ids: Tensor, groups: Groups) -> Tensor:
+        positions = torch.cat([torch.arange(length).repeat(count) for count, length in groups])
+        positions = positions.to(ids.device) + self._first_position
+        hidden = functional.embedding(ids, self.embeddings)
+        hidden += functional.embedding(positions, self._weights["embeddings.position_embeddings.weight"])
+        hidden += self._weights["embeddings.token_type_embeddings.weight"][0]
+        return self._normalise(hidden, "embeddings")
+
+    def _layer(self, hidden: Tensor, groups: Groups, name: str) -> Tensor:
+        parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        projections = (self._heads(projected, groups) for projected in self._linears(hidden, *parts))
+        mixed = [
+            functional.scaled_dot_product_attention(*qkv).transpose(1, 2).flatten(2).flatten(0, 1)
+            for qkv in zip(*projections, strict=True)
+        ]
+        hidden = self._add(hidden, torch.cat(mixed), f"{name}.attention.output")
+        widened = torch.ops.aten.gelu_(self._linear(hidden, f"{name}.intermediate.dense"))
+        return self._add(hidden, widened, f"{name}.output")
+
+    def _received(self, hidden: Tensor, groups: Groups, name: str, heads: list[int]) -> Tensor:
+        """Attention summed over the queries, from the projections of these heads alone."""
+
+        def project(part: str) -> Iterator[Tensor]:
+            weight, bias = (
+                self._weights[f"{name}.attention.self.{part}.{kind}"].unflatten(0, (self.n_heads, -1))[heads]
+                for kind in ("weight", "bias")
+            )
+            projected = functional.linear(hidden, weight.flatten(0, 1), bias.flatten())
+            return self._heads(projected.float(), groups)
+
+        sums = [
+            (query * self._head_width**-0.5 @ key.mT).softmax(-1).sum(2).mT.flatten(0, 1)
+            for query, key in zip(project("query"), project("key"), strict=True)
+        ]
+        return torch.cat(sums)
+
+    def _heads(self, projected: Tensor, groups: Groups) -> Iterator[Tensor]:
+        split = projected.unflatten(1, (-1, self._head_width))
+        return (group.transpose(1, 2) for group in by_group(split, groups))
+
+    def _add(self, residual: Tensor, inputs: Tensor, name: str) -> Tensor:
+        return self._normalise(self._linear(inputs, f"{name}.dense").add_(residual), name)
+
+    def _linear(self, inputs: Tensor, name: str) -> Tensor:
+        return self._linears(inputs, name)[0]
+
+    def _linears(self, inputs: Tensor, *names: str) -> Sequence[Tensor]:
+        weights = self._weights
+        return [
+            functional.linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in names
+        ]
+
+    def _normalise(self, hidden: Tensor, name: str) -> Tensor:
+        weight, bias = (self._weights[f"{name}.LayerNorm.{kind}"] for kind in ("weight", "bias"))
+        return functional.layer_norm(hidden, weight.shape, weight, bias, self._epsilon)
+
+
+class Int8Bert(PackedBert):
+    """Its layers are rounded at once, on a fixed sample, so that no user's text decides how."""
+
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        super().__init__(folder, hardware)
+        self._rounded: dict[tuple[str, ...], Int8Linear] = {}
+        length = min(_SAMPLE_PIECES, self.max_pieces)
+        self.states(torch.linspace(0, len(self.embeddings) // 10, length).long(), [(1, length)])
+
+    def _linears(self, inputs: Tensor, *names: str) -> Sequence[Tensor]:
+        if names not in self._rounded:
+            weight, bias = (
+                torch.cat([self._weights[f"{name}.{kind}"] for name in names]) for kind in ("weight", "bias")
+            )
+            self._rounded[names] = Int8Linear(weight, bias, inputs)
+        return self._rounded[names](inputs).tensor_split(len(names), 1)

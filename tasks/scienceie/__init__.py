@@ -1,0 +1,1 @@
+"""The stages of a ScienceIE system: its inputs, G, Q with each augmentation round, and C."""
