@@ -58,6 +58,12 @@ def test_it_stops_early_and_keeps_the_best_epoch(tmp_path):
     assert torch.equal(weight, weights[1])
 
 
+@pytest.mark.parametrize(("least_words", "n_epochs"), [(10, 2), (100, 3), (10**6, 20)])
+def test_a_small_corpus_gets_more_epochs(tmp_path, least_words, n_epochs):
+    schedule = replace(SCHEDULE, epochs=2, patience=99, least_words=least_words)
+    assert len(fit(tmp_path / "c", schedule=schedule)[1]) == n_epochs
+
+
 def test_out_of_memory_halves_the_batch_and_takes_the_same_steps(tmp_path):
     def small_device(batch):
         if len(batch) > 2:

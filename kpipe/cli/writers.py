@@ -22,11 +22,16 @@ from kpipe.writing import written_whole
 Results = Iterator[tuple[Document, list[Keyphrase]]]
 
 _TERMINAL_CHARACTERS = 1500
+_OTHER_ENDINGS = {"ndjson": "jsonl", "htm": "html"}
+_OTHER_FORMATS = ("json", "tsv", "xls", "xlsx", "xml", "ann", "gz")  # a table under such a name would mislead
 
 
 def format_of(output: Path | None) -> str:
-    suffix = output.suffix.lower().lstrip(".") if output else ""
-    return suffix if suffix in _PRINTERS else "table"
+    ending = output.suffix.lower().lstrip(".") if output else ""
+    if ending in _OTHER_FORMATS:
+        advice = "Give --format, or end it in .jsonl, .csv, .parquet or .html."
+        raise InputError(f"--output {output}: there is no format {ending}. {advice}")
+    return ending if ending in _PRINTERS else _OTHER_ENDINGS.get(ending, "table")
 
 
 def writer(form: str, output: Path | None, inputs: list[Path]) -> Callable[[Results], None]:

@@ -3,10 +3,16 @@
 from pathlib import Path
 
 from kpipe import settings
+from kpipe.errors import InputError
 from kpipe.fetching import download
 
 _ZIPS = ("scienceie2017_train.zip", "scienceie2017_dev.zip", "semeval_articles_test.zip")
 
 
 def download_zips() -> dict[str, Path]:
-    return {name: download(f"{settings.scienceie_url()}/{name}", fixed=True) for name in _ZIPS}
+    try:
+        return {name: download(f"{settings.scienceie_url()}/{name}", fixed=True) for name in _ZIPS}
+    except InputError as error:
+        raise InputError(
+            f"{error} Get ScienceIE's three zips from its organisers, and give their folder as `data`."
+        ) from error

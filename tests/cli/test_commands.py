@@ -139,6 +139,14 @@ def test_a_failure_leaves_an_existing_output_as_it_was(cli, tmp_path):
     assert output.read_text() == "earlier"
 
 
+def test_an_ending_that_promises_another_format_is_refused(cli, tmp_path):
+    refused = cli("extract", "-m", "rake", "-o", tmp_path / "out.JSON", stdin="copper wire")
+    assert (refused.status, list(tmp_path.glob("out*"))) == (1, [])
+    assert "no format json" in refused.err
+    cli("extract", "-m", "rake", "-o", tmp_path / "out.ndjson", stdin="copper wire")
+    assert json.loads((tmp_path / "out.ndjson").read_text())["id"] == "stdin"
+
+
 def test_a_closed_pipe_ends_it_quietly(tmp_path):
     (source := tmp_path / "in.jsonl").write_text('{"text": "copper wire"}\n' * 20_000)
     command = [sys.executable, "-m", "kpipe", "extract", source, "-m", "rake", "-f", "jsonl"]

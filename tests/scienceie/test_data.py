@@ -89,6 +89,13 @@ def test_downloaded_zips_read_like_the_folders(tmp_path, serve, monkeypatch):
         assert read(download_zips()) == read(brat)
 
 
+def test_a_zip_that_has_moved_is_an_error_that_says_what_to_do(serve, monkeypatch):
+    with serve(lambda _: (404, {}, b"")) as url:
+        monkeypatch.setenv("KPIPE_SCIENCEIE_URL", url)
+        with pytest.raises(InputError, match=r"train\.zip answered 404.*`data`"):
+            download_zips()
+
+
 def test_unlabelled_text_is_capped_and_holds_nothing_that_is_labelled(tmp_path):
     brat = samples.write_brat(tmp_path / "brat")
     before = read(brat)
