@@ -4,7 +4,7 @@ from kpipe.scienceie.recipes import Recipe
 from kpipe.storage.artifacts import Artifact
 from kpipe.tasks.pretrained import find_encoder, find_pipeline
 from kpipe.tasks.scienceie import inputs
-from kpipe.tasks.scienceie.generator import pretrain_generator
+from kpipe.tasks.scienceie.generator import average_generators, pretrain_generator
 from kpipe.tasks.scienceie.materials import Materials
 from kpipe.tasks.scienceie.rounds import Round, augment, fit_identifier
 from kpipe.tasks.wikipedia import clean_whole_pages, fetched_dump
@@ -27,20 +27,26 @@ def gather(
     ), unlabelled
 
 
-def pretrain(pool: Workers, plan: Recipe, materials: Materials) -> list[Artifact]:
-    """G for each fold."""
+def pretrain(pool: Workers, plan: Recipe, materials: Materials) -> tuple[list[Artifact], Artifact]:
+    """G for each fold, and the G that goes on: their average, if they were fine-tuned from one start."""
     encoder = find_encoder(plan.encoder) if plan.fine_tunes else None
-    folds = [(materials, encoder, plan.pretraining, fold, plan.n_folds) for fold in range(plan.n_held_out)]
-    return list(pool.map(pretrain_generator, folds))
+    lessons = [(materials, encoder, plan.pretraining, fold, plan.n_folds) for fold in range(plan.n_folds)]
+    folds = list(pool.map(pretrain_generator, lessons))
+    return folds, pool.run(average_generators, materials, folds) if plan.fine_tunes else folds[0]
 
 
 def run_rounds(
-    pool: Workers, plan: Recipe, materials: Materials, unlabelled: Artifact, folds: list[Artifact]
+    pool: Workers,
+    plan: Recipe,
+    materials: Materials,
+    unlabelled: Artifact,
+    folds: list[Artifact],
+    g: Artifact,
 ) -> list[Artifact]:
     """Q, then each round; nothing if there is no round to run."""
     if not (n_rounds := min(plan.rounds, unlabelled.manifest["counts"]["passages"])):
         return []
-    g, q = folds[0], pool.run(fit_identifier, materials, folds, plan.ranker, plan.pretraining.seed)
+    q = pool.run(fit_identifier, materials, folds, plan.ranker, plan.pretraining.seed)
     history = [q]
     for number in range(1, n_rounds + 1):
         g = q = pool.run(

@@ -34,10 +34,10 @@ def scienceie_tables(
     plan = RECIPES["paper"].adjusted(encoder=encoder, epochs=epochs, seed=seed)
     with workers(cluster) as pool:
         materials, unlabelled = gather(pool, plan, data, glove, lexicon, wikipedia)
-        folds = pretrain(pool, plan, materials)
-        plain = Trained(folds, [], pool.run(finish_generator, materials, folds[0], plan.finishing))
+        folds, g = pretrain(pool, plan, materials)
+        plain = Trained(folds, [], pool.run(finish_generator, materials, g, plan.finishing))
         rows = [(materials, plain, settings, seed, name) for name, settings in VARIANTS.items()]
-        if history := run_rounds(pool, plan, materials, unlabelled, folds):
+        if history := run_rounds(pool, plan, materials, unlabelled, folds, g):
             g = pool.run(finish_generator, materials, history[-1], plan.finishing)
             rows.append((materials, Trained(folds, history, g), plan.ranker, seed, "with augmentation"))
         scored = list(pool.map(score_variant, rows))

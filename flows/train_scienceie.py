@@ -45,9 +45,10 @@ def train_scienceie(
     )
     with holding("model", name), workers(cluster) as pool:
         materials, unlabelled = gather(pool, plan, data, glove, lexicon, wikipedia)
-        folds = pretrain(pool, plan, materials)
-        history = run_rounds(pool, plan, materials, unlabelled, folds)
-        g = pool.run(finish_generator, materials, history[-1] if history else folds[0], plan.finishing)
+        folds, g = pretrain(pool, plan, materials)
+        history = run_rounds(pool, plan, materials, unlabelled, folds, g)
+        if history or not plan.fine_tunes:  # an average has met all the real data, and gains nothing
+            g = pool.run(finish_generator, materials, history[-1] if history else g, plan.finishing)
         system = pool.run(fit_system, materials, Trained(folds, history, g), plan.ranker, seed)
         publish("model", name, system)
     return summaries.of_system(name, system, materials.corpus)

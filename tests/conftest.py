@@ -69,6 +69,7 @@ def built(run, encoder, tmp_path_factory):
             "tagger": run("train-tagger", corpus="wiki", epochs=4),
             "paper": run("train-scienceie", recipe="paper", name="paper", epochs=20, **shared),
             "best": run("train-scienceie", name="best", epochs=2, rounds=1, **shared),
+            "plain": run("train-scienceie", name="plain", epochs=2, **shared),
             "scores": run(
                 "evaluate",
                 datasets=dataset,

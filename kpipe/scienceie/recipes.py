@@ -23,12 +23,11 @@ class RankerSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """G first learns without one of `n_folds` parts of the training set, for each of `n_held_out`."""
+    """G first learns `n_folds` times, each time without one part of the training set."""
 
     encoder: str
     fine_tunes: bool
     n_folds: int
-    n_held_out: int
     pretraining: Schedule
     augmenting: Schedule
     finishing: Schedule
@@ -50,7 +49,7 @@ class Recipe:
 
 _BILSTM = Schedule(epochs=20, patience=8, learning_rate=4e-3, batch_words=32 * 30, weight_decay=1e-8)
 _TRANSFORMER = Schedule(
-    epochs=3, patience=3, learning_rate=7e-5, batch_words=400, weight_decay=0.01, head_factor=15
+    epochs=2, patience=3, learning_rate=7e-5, batch_words=400, weight_decay=0.01, head_factor=15
 )
 
 RECIPES: dict[RecipeName, Recipe] = {
@@ -58,7 +57,6 @@ RECIPES: dict[RecipeName, Recipe] = {
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         fine_tunes=False,
         n_folds=3,
-        n_held_out=3,
         pretraining=_BILSTM,
         augmenting=replace(_BILSTM, epochs=1, learning_rate=3e-3),
         finishing=replace(_BILSTM, epochs=14, learning_rate=3e-3),
@@ -70,11 +68,10 @@ RECIPES: dict[RecipeName, Recipe] = {
         encoder="FacebookAI/roberta-base",
         fine_tunes=True,
         n_folds=4,
-        n_held_out=1,
         pretraining=replace(_TRANSFORMER, least_words=120_000),
         augmenting=replace(_TRANSFORMER, epochs=1, learning_rate=3e-5),
         finishing=replace(_TRANSFORMER, epochs=1, learning_rate=1.5e-5),
-        rounds=1,
+        rounds=0,
         unlabelled_words=70_000,
         ranker=RankerSettings(groups=(*RankerSettings.groups, "document", "salience"), threshold=None),
     ),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.metrics.records import Metric
 from kpipe.schedule import Schedule
+from kpipe.scienceie.averaging import average_weights
 from kpipe.scienceie.brat import Passage
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.pretrained import EncoderSpec
@@ -33,14 +34,27 @@ def pretrain_generator(
     save_beliefs(draft, materials, {"held-out": held_out, "dev": bench.splits["dev"]})
 
 
+@stage("averaged-generator", version=1)
+def average_generators(draft: Draft, materials: Materials, folds: list[Artifact]) -> None:
+    """One G that has learned from every text, and less of the noise in any one's labels."""
+    average_weights([fold.folder / "generator" for fold in folds], draft.folder / "generator")
+    save_beliefs(draft, materials, _scored_splits(materials))
+    draft.metrics = folds[0].manifest["metrics"]  # one fold's learning curve stands for all
+
+
 @stage("finished-generator", version=2)
 def finish_generator(
     draft: Draft, materials: Materials, last_generator: Artifact, schedule: Schedule
 ) -> None:
     """G ends on all the real data."""
+    training = materials.bench.splits["train"]
+    teach(draft, materials, generator_of(last_generator, to_train=True), training, schedule)
+    save_beliefs(draft, materials, _scored_splits(materials))
+
+
+def _scored_splits(materials: Materials) -> dict[str, list[Passage]]:
     splits = materials.bench.splits
-    teach(draft, materials, generator_of(last_generator, to_train=True), splits["train"], schedule)
-    save_beliefs(draft, materials, {split: splits[split] for split in ("dev", "test") if splits[split]})
+    return {split: splits[split] for split in ("dev", "test") if splits[split]}
 
 
 def generator_of(holder: Artifact | Draft, *, to_train: bool = False) -> "CandidateTagger":

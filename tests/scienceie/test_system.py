@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 from sklearn.ensemble import RandomForestRegressor
 
 import kpipe
@@ -106,6 +107,16 @@ def test_a_saved_span_model_believes_what_it_did_in_training(full_store, tmp_pat
     sums = [np.bincount(beliefs.first, beliefs.probabilities.sum(1)) for beliefs in (before, after)]
     assert sums[0].sum() > 1
     np.testing.assert_allclose(*sums, atol=0.003)  # a span at the edge of being kept may differ
+
+
+def test_with_no_round_g_is_the_mean_of_its_folds(full_store):
+    model = find_model("plain")
+    folds = [used for used in model.inputs if used.kind == "generator"]
+    for name in ("span-head.safetensors", "encoder/model.safetensors"):
+        mean, *parts = (load_file(artifact.folder / "generator" / name) for artifact in (model, *folds))
+        assert any(not np.array_equal(parts[0][key], parts[3][key]) for key in mean)
+        for key, weight in mean.items():
+            np.testing.assert_allclose(weight, np.mean([part[key] for part in parts], 0), atol=1e-6)
 
 
 def test_a_round_changes_only_the_linear_layer_of_q_and_lowers_its_scores(full_store):

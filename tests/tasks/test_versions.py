@@ -76,7 +76,7 @@ def test_a_stage_gives_what_its_version_gave(calibrated, kind):
     artifacts = list(calibrated.artifacts(kind))
     found = [artifacts[0].manifest["version"], *fingerprint(artifacts)]
     version, digest, total = PINNED[kind]
-    tolerance = 0.05 if kind in ("generator", "tagger") else 0.001  # dropout's draws differ between CPUs
+    tolerance = 0.05 if kind.endswith(("generator", "tagger")) else 0.001  # dropout differs between CPUs
     assert found == [version, digest, pytest.approx(total, rel=tolerance, abs=0.002)], (
         f'"{kind}": {json.dumps(found)}'
     )
