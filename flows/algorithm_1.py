@@ -22,9 +22,8 @@ def gather(
     encoder = None if vectors else find_encoder(plan.encoder)
     with fetched_dump(wikipedia) as dumps:
         counts = inputs.count_wikipedia_words(clean_whole_pages(pool, dumps))
-    return Materials(
-        corpus, inputs.gather_knowledge(counts, vectors, terms, encoder, find_pipeline())
-    ), unlabelled
+    knowledge = inputs.gather_knowledge(counts, vectors, terms, encoder, find_pipeline())
+    return Materials(corpus, knowledge), unlabelled
 
 
 def pretrain(pool: Workers, plan: Recipe, materials: Materials) -> tuple[list[Artifact], Artifact]:
@@ -49,8 +48,7 @@ def run_rounds(
     q = pool.run(fit_identifier, materials, folds, plan.ranker, plan.pretraining.seed)
     history = [q]
     for number in range(1, n_rounds + 1):
-        g = q = pool.run(
-            augment, materials, Round(unlabelled, number, n_rounds, g, q), plan.ranker, plan.augmenting
-        )
+        this = Round(unlabelled, number, n_rounds, g, q)
+        g = q = pool.run(augment, materials, this, plan.ranker, plan.augmenting)
         history.append(g)
     return history

@@ -64,11 +64,10 @@ def text_database(files: list[Path], scratch: Path) -> Iterator[TextDatabase]:
     n_rows, largest = sum(rows for rows, _ in sizes), max(size for _, size in sizes)
     memory = max(_MIN_MEMORY_BYTES, _MEMORY_BYTES_PER_ROW * n_rows, 8 * largest)
     scratch.mkdir(parents=True, exist_ok=True)
+    limits = {"memory_limit": f"{memory}B", "threads": str(max(1, memory // 250_000_000))}
     with (
         TemporaryDirectory(dir=scratch) as spill,
-        scratch_connection(
-            temp_directory=spill, memory_limit=f"{memory}B", threads=max(1, memory // 250_000_000)
-        ) as connection,
+        scratch_connection(temp_directory=spill, **limits) as connection,
     ):
         yield TextDatabase(connection, files)
 

@@ -53,9 +53,8 @@ def _read(file: Path) -> pa.Table:
         texts[row][start:end] for row, start, end in zip(*map(pa.Array.to_pylist, places), strict=True)
     ]
     flat = pa.StructArray.from_arrays([pa.array(phrases, pa.string()), *fields.values()], ["phrase", *fields])
-    return table.select(_COLUMNS).append_column(
-        "keyphrases", pa.ListArray.from_arrays(mentions.offsets, flat)
-    )
+    keyphrases = pa.ListArray.from_arrays(mentions.offsets, flat)
+    return table.select(_COLUMNS).append_column("keyphrases", keyphrases)
 
 
 def _rows(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
@@ -87,13 +86,11 @@ def _docbin(table: pa.Table, stem: Path, number: int) -> None:
     from spacy.util import get_words_and_spaces
     from spacy.vocab import Vocab
 
-    srsly.msgpack_encoders.entry_points = (
-        False  # or each Doc has every installed package searched, three times
-    )
+    # Or spaCy has every installed package searched for plug-ins, three times for each Doc.
+    srsly.msgpack_encoders.entry_points = False
     vocabulary, docs = Vocab(), DocBin(["ORTH"], store_user_data=True)
-    for text, words, keyphrases, doc_id, sentence_id in _rows(
-        table, "text", "words", "keyphrases", "doc_id", "sentence_id"
-    ):
+    rows = _rows(table, "text", "words", "keyphrases", "doc_id", "sentence_id")
+    for text, words, keyphrases, doc_id, sentence_id in rows:
         doc = Doc(vocabulary, *get_words_and_spaces(words, text))
         spans = (doc.char_span(found["start_char"], found["end_char"], "KEYPHRASE") for found in keyphrases)
         doc.spans["keyphrases"] = [span for span in spans if span]

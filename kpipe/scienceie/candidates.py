@@ -93,7 +93,8 @@ class Candidates:
         order = np.argsort(self.probabilities.sum(1), kind="stable")
         likeliest[stop[order]] = order
         in_brackets = self.near(words.where("(".__eq__), -1) & self.near(words.where(")".__eq__), 1)
-        short = np.flatnonzero(in_brackets & (likeliest[first - 1] >= 0) & (stop - first <= 3))
+        has_partner = (likeliest[first - 1] >= 0) & (words.positions[first] > 1)
+        short = np.flatnonzero(in_brackets & has_partner & (stop - first <= 3))
         return short, likeliest[first[short] - 1]
 
     def near(self, of_words: np.ndarray, offset: int, beyond: int = 0) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The `best` recipe's G: a fine-tuned transformer that classifies every span, nested ones too."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,7 +62,9 @@ class SpanTagger(CandidateTagger):
         if to_train:
             tagger = cls.pretrained(checkpoint, n_types)
         else:
-            tagger = cls(Encoder(checkpoint, Hardware.detect(int8=True), _WINDOW_PIECES), n_types)
+            kind = json.loads((checkpoint.folder / "config.json").read_bytes())["model_type"]
+            hardware = Hardware.detect(int8=kind == "roberta")  # which keeps 98% of its mentions so
+            tagger = cls(Encoder(checkpoint, hardware, _WINDOW_PIECES), n_types)
         tagger.head.load_state_dict(head)
         return tagger
 

@@ -1,6 +1,7 @@
 """A trained system, as a model like any other: G and R propose, C picks and types."""
 
 from collections.abc import Iterator
+from json import JSONDecodeError
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ class MentionExtractor(Extractor):
                 Knowledge(folder / "knowledge"),
             )
             model.rank(["A first text loads the rest."])
-        except (FileNotFoundError, SafetensorError) as error:
+        except (FileNotFoundError, JSONDecodeError, SafetensorError) as error:
             raise InputError(f"The model in {folder} is incomplete or damaged: {error}") from error
         return model
 

@@ -66,7 +66,8 @@ def with_numbers(words: Words, spans: Spans) -> Spans:
     is_number = words.where(_NAME_NUMBER.fullmatch) & goes_on
     is_counted = (is_date | words.where(_COUNTED.__contains__)) & goes_on
     numbered = is_name & np.roll(is_number, -1) & ~np.roll(is_counted, -2)
-    return Spans(spans.first, spans.stop + numbered[spans.stop - 1])
+    is_free = spans.stop != np.roll(spans.first, -1)  # "5A" may start the next span
+    return Spans(spans.first, spans.stop + (numbered[spans.stop - 1] & is_free))
 
 
 def noun_phrases(words: Words, tags: Tags) -> Spans:

@@ -14,9 +14,10 @@ from kpipe.errors import InputError
 from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.brat import Passage, Span
+from kpipe.scienceie.candidates import Candidates
 from kpipe.scienceie.decoding import without_rivals
 from kpipe.scienceie.forests import Forest
-from kpipe.scienceie.generator import teach
+from kpipe.scienceie.generator import Beliefs, teach
 from kpipe.scienceie.identifier import Identifier
 from kpipe.scienceie.knowledge import Knowledge, read_glove
 from kpipe.scienceie.span_model import SpanTagger
@@ -117,6 +118,16 @@ def test_with_no_round_g_is_the_mean_of_its_folds(full_store):
         assert any(not np.array_equal(parts[0][key], parts[3][key]) for key in mean)
         for key, weight in mean.items():
             np.testing.assert_allclose(weight, np.mean([part[key] for part in parts], 0), atol=1e-6)
+
+
+def test_an_abbreviation_has_no_long_form_in_the_text_before(full_store):
+    def n_abbreviations(texts):
+        analysis = Analysis(texts, Knowledge(find_model("best").folder / "knowledge"))
+        beliefs = Beliefs(np.array([0, 3]), np.array([2, 4]), np.ones((2, 1)), np.ones(2, bool))
+        return len(Candidates(analysis, beliefs, ["generator"]).abbreviations[0])
+
+    assert n_abbreviations(["copper wire (CW)"]) == 1
+    assert n_abbreviations(["copper wire", "(CW)"]) == 0
 
 
 def test_a_round_changes_only_the_linear_layer_of_q_and_lowers_its_scores(full_store):

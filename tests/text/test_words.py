@@ -4,7 +4,7 @@ import regex
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from kpipe.text.candidates import MAX_RUN_WORDS, join_runs, noun_phrases
+from kpipe.text.candidates import MAX_RUN_WORDS, Spans, join_runs, noun_phrases, with_numbers
 from kpipe.text.stems import stem_phrases
 from kpipe.text.syntax import analyse
 from kpipe.text.windows import cut_windows, length_batches
@@ -87,6 +87,11 @@ def test_a_texts_noun_phrases_do_not_depend_on_its_neighbours(tagged):
         return [words.spellings[first:stop] for first, stop in zip(*spans, strict=True)]
 
     assert phrases(tagged) == [phrase for text in tagged for phrase in phrases([text])]
+
+
+def test_a_number_that_starts_the_next_phrase_joins_no_name():
+    words = Words.split(["Highway 5A bridge"])
+    assert with_numbers(words, Spans(np.array([0, 1]), np.array([1, 3]))).stop.tolist() == [1, 3]
 
 
 def test_an_endless_run_is_cut_up_and_loses_no_word():
