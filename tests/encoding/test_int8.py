@@ -32,12 +32,16 @@ def test_a_constant_row_and_a_layer_of_zeros_stay_exact():
     assert found.tolist() == [[1] * 16] * 2
 
 
-def test_an_encoder_stays_close_to_float32_whatever_else_is_in_the_batch():
-    checkpoint, texts = Checkpoint.find(samples.MINILM), [samples.prose(seed, 2) for seed in range(3)]
-    exact, rounded = (Encoder(checkpoint, Hardware("cpu", precision)) for precision in ("float32", "int8"))
-    reference, together, alone = (
-        encoder.vectors(encoder.read(Words.split(batch)))
-        for encoder, batch in ((exact, texts), (rounded, texts), (rounded, texts[:1]))
-    )
-    assert 0 < np.std(together - reference) < 0.05 * np.std(reference)
-    np.testing.assert_allclose(together[: len(alone)], alone, atol=1e-4)
+def test_a_row_is_rounded_the_same_whatever_else_is_in_the_batch():
+    torch.manual_seed(0)
+    inputs = torch.randn(9, 64) * torch.arange(1, 10)[:, None] ** 2
+    layer = Int8Linear(torch.randn(16, 64), torch.randn(16), inputs)
+    np.testing.assert_allclose(layer(inputs)[:1], layer(inputs[:1]), atol=1e-4)
+
+
+def test_an_encoder_stays_close_to_float32():
+    checkpoint = Checkpoint.find(samples.MINILM)
+    words = Words.split([samples.prose(seed, 2) for seed in range(3)])
+    encoders = [Encoder(checkpoint, Hardware("cpu", precision)) for precision in ("float32", "int8")]
+    exact, rounded = (encoder.vectors(encoder.read(words)) for encoder in encoders)
+    assert 0 < np.std(rounded - exact) < 0.05 * np.std(exact)
