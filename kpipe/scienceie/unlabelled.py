@@ -17,9 +17,11 @@ _MIN_PARAGRAPH_WORDS = 30
 
 def read_unlabelled(files: dict[str, Path], labelled: Iterable[Passage], n_words: int) -> list[Passage]:
     """About so many words, in paragraphs that share no wording with a labelled passage."""
+    if not n_words:
+        return []
     known = _all_shingles(labelled)
     fresh = (text for text in _paragraphs(read_entries(files)) if known.isdisjoint(_shingles(text)))
-    return list(_up_to(n_words, fresh)) if n_words else []
+    return list(_up_to(n_words, fresh))
 
 
 def repeated_in(passages: Iterable[Passage], training: Iterable[Passage]) -> list[str]:

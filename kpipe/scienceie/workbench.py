@@ -31,6 +31,11 @@ class Workbench:
         self._knowledge = Knowledge(knowledge)
         self._analyses: dict[tuple[str, ...], Analysis] = {}
 
+    @property
+    def scored_splits(self) -> dict[str, list[Passage]]:
+        """Dev, and test if the corpus has one."""
+        return {split: self.splits[split] for split in ("dev", "test") if self.splits[split]}
+
     def analysis(self, passages: Sequence[Passage]) -> Analysis:
         texts = tuple(passage.text for passage in passages)
         analysis = self._analyses.get(texts) or Analysis(texts, self._knowledge)

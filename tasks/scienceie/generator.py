@@ -38,7 +38,7 @@ def pretrain_generator(
 def average_generators(draft: Draft, materials: Materials, folds: list[Artifact]) -> None:
     """One G that has learned from every text, and less of the noise in any one's labels."""
     average_weights([fold.folder / "generator" for fold in folds], draft.folder / "generator")
-    save_beliefs(draft, materials, _scored_splits(materials))
+    save_beliefs(draft, materials, materials.bench.scored_splits)
     draft.metrics = folds[0].manifest["metrics"]  # one fold's learning curve stands for all
 
 
@@ -49,12 +49,7 @@ def finish_generator(
     """G ends on all the real data."""
     training = materials.bench.splits["train"]
     teach(draft, materials, generator_of(last_generator, to_train=True), training, schedule)
-    save_beliefs(draft, materials, _scored_splits(materials))
-
-
-def _scored_splits(materials: Materials) -> dict[str, list[Passage]]:
-    splits = materials.bench.splits
-    return {split: splits[split] for split in ("dev", "test") if splits[split]}
+    save_beliefs(draft, materials, materials.bench.scored_splits)
 
 
 def generator_of(holder: Artifact | Draft, *, to_train: bool = False) -> "CandidateTagger":

@@ -56,11 +56,7 @@ def _fit_and_score(
 
     bench, held_out = materials.bench, materials.held_out(trained.folds, settings)
     files = [file for done in trained.rounds for file in done.files("accepted.safetensors")]
-    splits = {
-        split: materials.labelled(split, trained.generator, settings)
-        for split in ("dev", "test")
-        if bench.splits[split]
-    }
+    splits = {split: materials.labelled(split, trained.generator, settings) for split in bench.scored_splits}
     accepted = [Examples(**load_file(file)) for file in files]
     ranker = fit_ranker(held_out, accepted, splits["dev"], bench.types, settings, seed)
     scores = [
