@@ -30,7 +30,7 @@ def keybert_noun_phrases() -> Extract:
     """PatternRank's candidates, adjectives followed by nouns, from spaCy's tagger alone."""
     from sklearn.feature_extraction.text import CountVectorizer
 
-    from kpipe.text.syntax import load_pipeline
+    from kpipe.text.tags import load_pipeline
 
     nlp = load_pipeline(None, False)
 

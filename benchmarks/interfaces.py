@@ -13,8 +13,8 @@ import kpipe
 from benchmarks.measuring import Table, command, sample_sentences, timed
 from benchmarks.scale import add_copies
 from kpipe.corpus.drops import Drops
-from kpipe.downloads import WIKIPEDIA_SAMPLE
 from kpipe.storage.store import Store
+from kpipe.system.downloads import WIKIPEDIA_SAMPLE
 from kpipe.wikipedia.dump import Dump
 
 Calls = dict[str, Callable[[], object]]

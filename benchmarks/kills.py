@@ -33,8 +33,8 @@ def _build(environment: dict[str, str], dump: Path, encoder: str, log: Path) -> 
     sys.stderr = log.with_suffix(".err").open("a")
     from prefect.settings import PREFECT_API_URL, temporary_settings
 
-    from kpipe import training
     from kpipe.tasks import labelling
+    from kpipe.training import loop
 
     def note(module: object, name: str) -> None:
         real = getattr(module, name)
@@ -47,7 +47,7 @@ def _build(environment: dict[str, str], dump: Path, encoder: str, log: Path) -> 
         setattr(module, name, noted)
 
     note(labelling, "load_labeller")
-    note(training, "_shuffled_batches")
+    note(loop, "_shuffled_batches")
     labelling._SHARD_CHARACTERS["salience"] = 3000
     with temporary_settings({PREFECT_API_URL: environment["PREFECT_API_URL"]}):
         load_flow("label-wikipedia")(dump, corpus="wiki", encoder=encoder)
@@ -92,7 +92,7 @@ def trial(folder: Path, dump: Path, encoder: str, n_kills: int, seed: int) -> in
 
 
 if __name__ == "__main__":
-    from kpipe.cli.server import prefect_api
+    from kpipe.serving.server import prefect_api
     from tests import samples
 
     with tempfile.TemporaryDirectory() as scratch, prefect_api() as url:

@@ -13,7 +13,7 @@ from typing import TypeVar
 from xml.sax.saxutils import escape
 
 from kpipe.corpus.drops import Drops
-from kpipe.downloads import WIKIPEDIA_SAMPLE
+from kpipe.system.downloads import WIKIPEDIA_SAMPLE
 from kpipe.wikipedia.cleaning import clean_wikitext
 from kpipe.wikipedia.dump import Dump
 

@@ -12,7 +12,7 @@ import kpipe
 from benchmarks.measuring import Table, command, in_own_process, timed, write_dump
 from kpipe.corpus.drops import Drops
 from kpipe.corpus.texts import write_parts
-from kpipe.parallel import map_on_processes, n_cores
+from kpipe.system.parallel import map_on_processes, n_cores
 from kpipe.wikipedia.dump import Dump
 from kpipe.wikipedia.sentences import read_sentences
 
@@ -63,8 +63,8 @@ def flow(_: Path | None) -> Iterator[Table]:
 
 def _flow_and_labeller(dump: Path) -> dict[str, object]:
     """The flow's time includes loading its libraries and model; the labeller's does not."""
-    from kpipe.cli.server import prefect_api
     from kpipe.flows import load_flow
+    from kpipe.serving.server import prefect_api
 
     label = load_flow("label-wikipedia")
     with prefect_api():

@@ -11,16 +11,17 @@ if not (Path(__file__).parent / "flows").is_dir():
 if TYPE_CHECKING:
     from kpipe.api import connect, load
     from kpipe.errors import InputError
-    from kpipe.extractor import Extractor, Keyphrase, Mention
+    from kpipe.extraction.extractor import Extractor
+    from kpipe.extraction.results import Keyphrase, Mention
     from kpipe.wikipedia.cleaning import clean_wikitext
 
 __all__ = ["Extractor", "InputError", "Keyphrase", "Mention", "clean_wikitext", "connect", "load"]
 
 _HOMES = {
-    "Extractor": "extractor",
+    "Extractor": "extraction.extractor",
     "InputError": "errors",
-    "Keyphrase": "extractor",
-    "Mention": "extractor",
+    "Keyphrase": "extraction.results",
+    "Mention": "extraction.results",
     "clean_wikitext": "wikipedia.cleaning",
     "connect": "api",
     "load": "api",

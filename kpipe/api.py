@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kpipe.errors import InputError
-from kpipe.models import LABELLERS, load_model
+from kpipe.extraction.registry import LABELLERS, load_model
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.lookup import find_model
 from kpipe.storage.store import Store
@@ -12,7 +12,7 @@ from kpipe.storage.store import Store
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from kpipe.extractor import Extractor
+    from kpipe.extraction.extractor import Extractor
 
 
 def load(

@@ -19,7 +19,7 @@ class KeyphraseComponent:
     def __init__(self, nlp: Language, name: str, model: str, top: int | None, spans_key: str) -> None:
         # spaCy imports this module whenever it starts, so the rest of kpipe waits until here.
         from kpipe.api import load
-        from kpipe.selection import Selection
+        from kpipe.extraction.selection import Selection
 
         self._selection, self._model, self._key = Selection(top), load(model), spans_key
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kpipe.hashing import hash_file
 from kpipe.storage.files import read_json
+from kpipe.system.hashing import hash_file
 
 MANIFEST = "manifest.json"
 _DAMAGE_MARK = ".damaged"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from kpipe.writing import written_whole
+from kpipe.system.writing import written_whole
 
 # A view over files needs at least one to know its columns, so every store has empty ones.
 _EMPTY_FILES = {

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kpipe import settings
 from kpipe.errors import unknown
-from kpipe.models import BUILT_IN
+from kpipe.extraction.registry import BUILT_IN
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.names import Names
 from kpipe.storage.store import Store

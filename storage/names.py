@@ -9,7 +9,7 @@ from kpipe.errors import InputError, unknown
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.files import now, read_json
 from kpipe.storage.store import Store
-from kpipe.writing import write_json
+from kpipe.system.writing import write_json
 
 Space = Literal["corpus", "model"]
 

@@ -10,7 +10,7 @@ from filelock import Timeout
 
 from kpipe.storage.files import now, read_json
 from kpipe.storage.store import Store
-from kpipe.writing import write_json
+from kpipe.system.writing import write_json
 
 
 @contextmanager

@@ -12,10 +12,10 @@ from filelock import BaseFileLock, FileLock
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.hashing import hash_file, hash_json
 from kpipe.storage.artifacts import MANIFEST, Artifact, Draft
 from kpipe.storage.files import now, read_json
-from kpipe.writing import commit, write_json
+from kpipe.system.hashing import hash_file, hash_json
+from kpipe.system.writing import commit, write_json
 
 FORMAT = 1
 

@@ -9,23 +9,23 @@ from safetensors.numpy import load_file, save_file
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
-from kpipe.hashing import hash_folder
+from kpipe.extraction.registry import BASELINES, LABELLERS, load_model
+from kpipe.extraction.selection import Selection
 from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
 from kpipe.metrics.at_k import N_PREDICTIONS, scores_at_k
 from kpipe.metrics.datasets import Dataset, dataset_name
 from kpipe.metrics.records import Metric
-from kpipe.models import BASELINES, LABELLERS, load_model
-from kpipe.paths import expand
-from kpipe.progress import counted
-from kpipe.selection import Selection
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.lookup import find_model
+from kpipe.system.hashing import hash_folder
+from kpipe.system.paths import expand
+from kpipe.system.progress import counted
 from kpipe.tasks.pretrained import EncoderSpec, find_pipeline
 from kpipe.tasks.stages import InputFile, keyed_fields, stage, step
 
 if TYPE_CHECKING:
     from kpipe.encoding.encoder import Encoder
-    from kpipe.extractor import Extractor
+    from kpipe.extraction.extractor import Extractor
 
 
 @dataclass(frozen=True)

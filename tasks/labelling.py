@@ -11,9 +11,9 @@ from kpipe.corpus.assembly import assemble
 from kpipe.corpus.database import text_database
 from kpipe.corpus.shards import Coverage, Shard, with_hashes
 from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
-from kpipe.progress import progress
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.store import Store
+from kpipe.system.progress import progress
 from kpipe.tasks.stages import InputFile, keyed_fields, stage, step
 from kpipe.tasks.workers import Workers
 

@@ -9,11 +9,11 @@ from filelock import Timeout
 from prefect import runtime
 
 from kpipe.errors import InputError
-from kpipe.models import BUILT_IN
-from kpipe.progress import say
+from kpipe.extraction.registry import BUILT_IN
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.names import Names, Space, check_name
 from kpipe.storage.store import Store
+from kpipe.system.progress import say
 from kpipe.tasks.stages import step
 
 

@@ -14,9 +14,9 @@ from prefect import Task, runtime, task
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
-from kpipe.hashing import hash_file, hash_json
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.store import Derivation, Store
+from kpipe.system.hashing import hash_file, hash_json
 from kpipe.tasks.faults import RETRY_DELAYS, is_passing, new_process_after_cuda_error
 
 P = ParamSpec("P")

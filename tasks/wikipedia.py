@@ -11,10 +11,10 @@ from prefect import runtime
 from kpipe.corpus.drops import Drops, describe_drops, drops_as_rows, drops_from_rows
 from kpipe.corpus.texts import choose_sentences, write_parts
 from kpipe.errors import InputError
-from kpipe.hashing import hash_json
-from kpipe.progress import progress
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.store import Store
+from kpipe.system.hashing import hash_json
+from kpipe.system.progress import progress
 from kpipe.tasks.stages import InputFile, stage, step
 from kpipe.tasks.workers import Workers, map_within_task
 from kpipe.wikipedia.dump import Dump

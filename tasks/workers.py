@@ -12,7 +12,7 @@ from prefect.utilities.callables import get_call_parameters
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.parallel import map_ahead, map_on_processes, n_cores
+from kpipe.system.parallel import map_ahead, map_on_processes, n_cores
 from kpipe.tasks.faults import current_worker
 
 if TYPE_CHECKING:

@@ -46,7 +46,7 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def run():
     """Runs a flow against one real Prefect server, which subprocesses share."""
-    from kpipe.cli.server import prefect_api
+    from kpipe.serving.server import prefect_api
 
     with prefect_api() as url, pytest.MonkeyPatch.context() as patch:
         patch.setenv("PREFECT_API_URL", url)
@@ -118,7 +118,7 @@ def cli(monkeypatch, capsys, tmp_path):
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     """Serves `answer(request) -> (status, headers, body)` on loopback, with an empty download cache."""
-    from kpipe import downloads
+    from kpipe.system import downloads
 
     (cache := tmp_path / "cache").mkdir()
     (cache / downloads.SPACY_ENGLISH.name).symlink_to(downloads.SPACY_ENGLISH.fetch())

@@ -8,7 +8,7 @@ import yaml
 from kpipe.flows import NAMES
 
 ROOT = Path(__file__).parents[1]
-TOP = ("kpipe.cli", "kpipe.api", "kpipe.spacy_component", "kpipe.__main__", "kpipe.__init__")
+TOP = ("kpipe.cli", "kpipe.serving", "kpipe.api", "kpipe.spacy_component", "kpipe.__main__", "kpipe.__init__")
 SOURCES = [
     path for folder in ("kpipe", "flows", "tasks", "storage") for path in (ROOT / folder).rglob("*.py")
 ]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from kpipe.baselines.base import TaggedBaseline
-from kpipe.phrases import Phrases, Ranking
-from kpipe.text.candidates import Tags, noun_phrases
+from kpipe.extraction.candidates import Tags, noun_phrases
+from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.text.words import Words
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kpipe.arrays import ranges
-from kpipe.extractor import Extractor
-from kpipe.phrases import Phrases, Ranking
-from kpipe.text.candidates import is_content, join_runs
+from kpipe.extraction.candidates import is_content, join_runs
+from kpipe.extraction.extractor import Extractor
+from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.text.arrays import ranges
 from kpipe.text.words import Words
 
 

@@ -6,10 +6,18 @@ import math
 
 import numpy as np
 
-from kpipe.arrays import Floats, Ints
 from kpipe.baselines.base import TaggedBaseline, pagerank
-from kpipe.phrases import Phrases, Ranking
-from kpipe.text.candidates import Spans, Tags, is_content, is_noun, is_noun_or_adjective, join_runs, subspans
+from kpipe.extraction.candidates import (
+    Spans,
+    Tags,
+    is_content,
+    is_noun,
+    is_noun_or_adjective,
+    join_runs,
+    subspans,
+)
+from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.text.arrays import Floats, Ints
 from kpipe.text.words import Words
 
 _MAX_WORDS = 6

@@ -3,8 +3,8 @@
 import numpy as np
 
 from kpipe.baselines.base import TaggedBaseline, pagerank
-from kpipe.phrases import Phrases, Ranking
-from kpipe.text.candidates import Tags, is_content, is_noun_or_adjective, join_runs
+from kpipe.extraction.candidates import Tags, is_content, is_noun_or_adjective, join_runs
+from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.text.words import Words
 
 

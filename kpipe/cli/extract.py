@@ -77,16 +77,16 @@ def extract(
     A text file is one document. In JSONL, CSV, TSV and Parquet files, each row is.
     """
     from kpipe.api import load
-    from kpipe.cli import writers
     from kpipe.documents.reading import Columns
-    from kpipe.selection import Selection
+    from kpipe.export import extractions
+    from kpipe.extraction.selection import Selection
 
-    form = form or writers.format_of(output)
+    form = form or extractions.format_of(output)
     top = top or ("all" if form == "brat" else "10")
     if not (top == "all" or top.isdecimal()):
         raise click.BadParameter(f"{top!r} is neither a positive number nor 'all'.", param_hint="--top")
     selection = Selection(None if top == "all" else int(top), min_words, max_words, diversity, exclude)
-    write = writers.writer(form, output, [Path(source) for source in inputs])
+    write = extractions.writer(form, output, [Path(source) for source in inputs])
     with ExitStack() as stack:
         reading = _documents(inputs, piped, Columns(text_column, id_column), stack)
         documents, texts = tee(

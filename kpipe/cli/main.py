@@ -7,7 +7,17 @@ import sys
 
 import click
 
-from kpipe.cli import extract, run, sharing, sql, upkeep
+from kpipe.cli.catalog import catalog
+from kpipe.cli.export import export
+from kpipe.cli.extract import extract
+from kpipe.cli.gc import gc
+from kpipe.cli.lineage import lineage
+from kpipe.cli.report import report
+from kpipe.cli.run import run
+from kpipe.cli.sql import sql
+from kpipe.cli.up import up
+from kpipe.cli.use import use
+from kpipe.cli.verify import verify
 from kpipe.errors import InputError
 
 
@@ -20,7 +30,7 @@ def kpipe() -> None:
     """
 
 
-for command in (run.run, run.up, extract.extract, sql.sql, *sharing.COMMANDS, *upkeep.COMMANDS):
+for command in (catalog, export, extract, gc, lineage, report, run, sql, up, use, verify):
     kpipe.add_command(command)
 
 

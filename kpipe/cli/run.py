@@ -1,4 +1,4 @@
-"""`kpipe run` and `kpipe up`."""
+"""`kpipe run`."""
 
 import json
 import os
@@ -33,7 +33,7 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
         return
     parameters = _check(function, given)
 
-    from kpipe.cli.server import prefect_api
+    from kpipe.serving.server import prefect_api
 
     with prefect_api(meanwhile=lambda: import_module("kpipe.labelling.labeller")):  # torch and spaCy
         summary = function(**parameters)
@@ -42,25 +42,6 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
         click.echo()
         print_records(table)
     click.echo(f"\nNext: {summary.next_command}")
-
-
-@click.command()
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=4200,
-    show_default=True,
-    help="The server's port, on loopback.",
-)
-def up(port: int) -> None:
-    """Start a Prefect server and a worker, with the deployments, until Ctrl-C.
-
-    With PREFECT_API_URL set, that server is used instead.
-    """
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "ERROR")
-    from kpipe.cli.service import serve
-
-    serve(port)
 
 
 def _describe(flow: Any) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kpipe.extractor import Keyphrase
+Mention = tuple[int, int, str | None]  # start, end and type
+Keyphrase = tuple[str, float, Iterable[Mention]]  # text, score and mentions
 
 
 class Run(NamedTuple):
@@ -11,7 +12,7 @@ class Run(NamedTuple):
     label: str | None = None  # None for plain text; else the mention's type, or ""
 
 
-def runs(text: str, mentions: Iterable[tuple[int, int, str | None]]) -> list[Run]:
+def runs(text: str, mentions: Iterable[Mention]) -> list[Run]:
     """Of mentions that overlap, the one that starts first and runs longest is shown."""
     found, position = [], 0
     for start, end, label in sorted(mentions, key=lambda mention: (mention[0], -mention[1])):
@@ -25,6 +26,6 @@ def keyphrase_runs(text: str, keyphrases: Iterable[Keyphrase], limit: int | None
     """With a `limit`, only so many characters of the text."""
     shown = text[:limit]
     mentions = (
-        mention for keyphrase in keyphrases for mention in keyphrase.mentions if mention.end <= len(shown)
+        (start, end, kind) for _, _, own in keyphrases for start, end, kind in own if end <= len(shown)
     )
     return runs(shown + " …" * (len(shown) < len(text)), mentions)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kpipe import paths
 from kpipe.documents import records
 from kpipe.errors import InputError
+from kpipe.system import paths
 
 _TEXT_NAMES = ("text", "abstract", "body", "content", "document", "sentence", "description")
 _PLAIN_SUFFIXES = (".txt", ".text", ".md", ".rst")

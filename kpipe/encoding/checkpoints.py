@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kpipe.errors import InputError
-from kpipe.hashing import hash_folder
+from kpipe.system.hashing import hash_folder
 
 _FILES = ["*.json", "vocab.txt", "merges.txt", "*.model", "model*.safetensors"]
 _OLD_WEIGHTS = "pytorch_model.bin"  # all that some encoders have; transformers reads only tensors from it

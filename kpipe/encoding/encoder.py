@@ -10,11 +10,11 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from kpipe.arrays import Floats, Ints, bounds_of, ranges, row_of_each
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.hardware import Hardware, MemoryGuard
 from kpipe.encoding.loading import load_network, load_tokenizer
 from kpipe.encoding.networks import Groups, Head
+from kpipe.text.arrays import Floats, Ints, bounds_of, ranges, row_of_each
 from kpipe.text.pieces import Pieces
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
-from kpipe.arrays import Ints
 from kpipe.encoding.any_transformer import quiet_transformers
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.encoder import WindowReader, Windows
 from kpipe.encoding.hardware import Hardware
 from kpipe.encoding.loading import load_tokenizer
+from kpipe.text.arrays import Ints
 
 _FROZEN_SHARE = 0.3  # of the layers, from the bottom: they change little, and cost a backward pass
 

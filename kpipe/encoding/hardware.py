@@ -8,8 +8,8 @@ from typing import TypeVar
 import torch
 
 from kpipe import settings
-from kpipe.arrays import Ints
 from kpipe.errors import InputError, unknown
+from kpipe.text.arrays import Ints
 
 T = TypeVar("T")
 

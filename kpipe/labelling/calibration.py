@@ -4,14 +4,14 @@ from itertools import product
 
 import numpy as np
 
-from kpipe.arrays import Floats
 from kpipe.encoding.networks import Head
+from kpipe.extraction.candidates import noun_phrases
+from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.labelling.labeller import Labeller
 from kpipe.metrics.datasets import Dataset
-from kpipe.phrases import Phrases, Ranking
-from kpipe.text.candidates import noun_phrases
+from kpipe.text.arrays import Floats
 from kpipe.text.stems import stem_phrases
-from kpipe.text.syntax import analyse
+from kpipe.text.tags import analyse
 from kpipe.text.words import Words
 
 N_HEADS = 4

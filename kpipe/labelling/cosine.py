@@ -4,12 +4,12 @@ Self-Labelling" (2019): keywords are the words closest to their sentence's mean 
 
 import numpy as np
 
-from kpipe.arrays import Floats
 from kpipe.encoding.encoder import Windows
+from kpipe.extraction.candidates import is_content, is_noun_or_adjective, join_runs
+from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.labelling.labeller import Labeller
-from kpipe.phrases import Phrases, Ranking
-from kpipe.text.candidates import is_content, is_noun_or_adjective, join_runs
-from kpipe.text.syntax import Syntax
+from kpipe.text.arrays import Floats
+from kpipe.text.tags import Syntax
 from kpipe.text.words import Words
 
 KEPT_SHARE = 0.85  # of the nouns and adjectives; the paper gives none, and its released data has this

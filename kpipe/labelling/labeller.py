@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from kpipe.arrays import Floats
 from kpipe.encoding.encoder import Encoder, WindowReader, Windows
-from kpipe.extractor import Extractor
-from kpipe.parallel import map_on_processes, map_on_threads, n_cores
-from kpipe.phrases import Ranking
-from kpipe.text.syntax import Syntax, analyse, load_pipeline
+from kpipe.extraction.extractor import Extractor
+from kpipe.extraction.phrases import Ranking
+from kpipe.system.parallel import map_on_processes, map_on_threads, n_cores
+from kpipe.text.arrays import Floats
+from kpipe.text.tags import Syntax, analyse, load_pipeline
 from kpipe.text.words import Words
 
 

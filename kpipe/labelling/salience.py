@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from kpipe.arrays import Floats
 from kpipe.encoding.encoder import Encoder, Windows
 from kpipe.encoding.networks import Head
 from kpipe.errors import InputError
+from kpipe.extraction.candidates import noun_phrases
+from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.labelling.labeller import Labeller
-from kpipe.phrases import Phrases, Ranking
-from kpipe.text.candidates import noun_phrases
-from kpipe.text.syntax import Syntax
+from kpipe.text.arrays import Floats
+from kpipe.text.tags import Syntax
 from kpipe.text.words import Words
 
 

@@ -7,10 +7,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from kpipe import downloads, settings
+from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
-from kpipe.hashing import hash_folder
+from kpipe.system import downloads
+from kpipe.system.hashing import hash_folder
 
 if TYPE_CHECKING:
     from kpipe.labelling.labeller import Labeller

@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import sentencex
 
-from kpipe.arrays import Ints, ranges
 from kpipe.labelling.labeller import Labels
+from kpipe.text.arrays import Ints, ranges
 from kpipe.text.words import Words
 
 

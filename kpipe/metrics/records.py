@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kpipe.arrays import Floats, Ints
+from kpipe.text.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kpipe.arrays import Floats
 from kpipe.encoding.encoder import Encoder
 from kpipe.metrics.records import Metric, bootstrap
+from kpipe.text.arrays import Floats
 from kpipe.text.words import Words
 
 

@@ -8,17 +8,17 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from kpipe.arrays import Bools, Floats, Ints
 from kpipe.baselines.sgrank import SGRank
 from kpipe.baselines.textrank import TextRank
-from kpipe.models import load_model
-from kpipe.phrases import Ranking
+from kpipe.extraction.candidates import Spans, Tags
+from kpipe.extraction.phrases import Ranking
+from kpipe.extraction.registry import load_model
 from kpipe.scienceie.brat import Passage, Span
 from kpipe.scienceie.decoding import Found
 from kpipe.scienceie.knowledge import Knowledge
-from kpipe.text.candidates import Spans, Tags
+from kpipe.text.arrays import Bools, Floats, Ints
 from kpipe.text.stems import stem_phrases
-from kpipe.text.syntax import analyse
+from kpipe.text.tags import analyse
 from kpipe.text.words import Words
 
 # Annotators end spans at hyphens and slashes, so these tokens are finer than kpipe's usual words.

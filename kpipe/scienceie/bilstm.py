@@ -8,11 +8,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
-from kpipe.arrays import Ints
 from kpipe.encoding.hardware import Hardware
 from kpipe.scienceie import crf
 from kpipe.scienceie.analysis import TAGS, Analysis, Targets
 from kpipe.scienceie.generator import MAX_SPAN_WORDS, CandidateTagger, Reading
+from kpipe.text.arrays import Ints
 from kpipe.text.windows import cut_windows
 
 _CHARACTER_WIDTH = _TAG_WIDTH = 50

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from kpipe.arrays import Bools, Floats, Ints, range_sums
-from kpipe.phrases import Phrases
+from kpipe.extraction.candidates import Spans
+from kpipe.extraction.phrases import Phrases
 from kpipe.scienceie.analysis import Analysis, Targets
 from kpipe.scienceie.brat import Span
 from kpipe.scienceie.decoding import Found
 from kpipe.scienceie.generator import Beliefs
 from kpipe.scienceie.rules import ngram_candidates, rule_candidates
-from kpipe.text.candidates import Spans
+from kpipe.text.arrays import Bools, Floats, Ints, range_sums
 
 _KEY = 64  # no span has so many words
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kpipe.arrays import Bools, Floats, Ints
-from kpipe.text.candidates import Spans
+from kpipe.extraction.candidates import Spans
+from kpipe.text.arrays import Bools, Floats, Ints
 
 _NESTED_ABOVE = 0.4
 

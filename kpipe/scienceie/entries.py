@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from kpipe import paths
 from kpipe.errors import InputError
+from kpipe.system import paths
 
 Entries = dict[PurePosixPath, Callable[[], bytes]]
 

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from kpipe.arrays import Bools, Floats, Ints, bounds_of, range_sums, ranges, row_of_each
-from kpipe.phrases import Ranking
+from kpipe.extraction.candidates import is_content, is_noun
+from kpipe.extraction.phrases import Ranking
 from kpipe.scienceie.analysis import TAGS
 from kpipe.scienceie.candidates import Candidates
-from kpipe.text.candidates import is_content, is_noun
+from kpipe.text.arrays import Bools, Floats, Ints, bounds_of, range_sums, ranges, row_of_each
 
 Columns = Iterable[Floats | Ints | Bools]
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from kpipe.arrays import Bools, Floats, Ints, bounds_of
-from kpipe.parallel import n_cores
+from kpipe.system.parallel import n_cores
+from kpipe.text.arrays import Bools, Floats, Ints, bounds_of
 
 _N_TREES = 60
 _BLOCK_ROWS = 4096

@@ -10,16 +10,16 @@ import torch
 from safetensors.numpy import load_file, save_file
 from torch import Tensor, nn
 
-from kpipe.arrays import Bools, Floats, Ints
 from kpipe.encoding.hardware import Hardware, MemoryGuard
-from kpipe.schedule import Schedule
+from kpipe.extraction.candidates import Spans
 from kpipe.scienceie.analysis import Analysis, Targets
 from kpipe.scienceie.brat import Passage
 from kpipe.scienceie.decoding import decode
 from kpipe.scienceie.scoring import score
-from kpipe.text.candidates import Spans
+from kpipe.text.arrays import Bools, Floats, Ints
 from kpipe.text.windows import length_batches
-from kpipe.training import Scores, train
+from kpipe.training.loop import Scores, train
+from kpipe.training.schedule import Schedule
 
 MAX_SPAN_WORDS = 24
 _LEAST_PROBABILITY = 0.002  # a span below it is not worth keeping a figure for

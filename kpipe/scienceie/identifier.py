@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from kpipe.arrays import Floats
 from kpipe.scienceie.brat import Passage
 from kpipe.scienceie.candidates import Candidates
 from kpipe.scienceie.decoding import Found, decode
@@ -16,6 +15,7 @@ from kpipe.scienceie.forests import Stack
 from kpipe.scienceie.ranker import Examples, Labelled
 from kpipe.scienceie.recipes import BETA, Q_THRESHOLD
 from kpipe.scienceie.scoring import score
+from kpipe.text.arrays import Floats
 
 # The weight of a round's proposals, as negatives, against as many real ones. At full weight they
 # would about halve every score, and leave Q nothing to accept.

@@ -12,10 +12,10 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from kpipe.arrays import Bools, Floats
 from kpipe.corpus.database import text_database
 from kpipe.documents.reading import decode
 from kpipe.errors import InputError
+from kpipe.text.arrays import Bools, Floats
 from kpipe.text.pieces import Pieces
 from kpipe.text.stems import stem_phrases
 

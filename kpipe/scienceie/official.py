@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.fetching import download
+from kpipe.system.fetching import download
 
 _ZIPS = ("scienceie2017_train.zip", "scienceie2017_dev.zip", "semeval_articles_test.zip")
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kpipe.arrays import Bools, Floats, Ints
 from kpipe.scienceie.brat import Passage, Span
 from kpipe.scienceie.candidates import Candidates
 from kpipe.scienceie.decoding import Found, decode
@@ -17,6 +16,7 @@ from kpipe.scienceie.features import features_of
 from kpipe.scienceie.forests import Forest, Stack, fit_types
 from kpipe.scienceie.recipes import RankerSettings
 from kpipe.scienceie.scoring import score
+from kpipe.text.arrays import Bools, Floats, Ints
 
 _LEAST_GAIN = 0.01  # in the two F1 scores together
 

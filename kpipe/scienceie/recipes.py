@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from kpipe.schedule import Schedule
+from kpipe.training.schedule import Schedule
 
 RecipeName = Literal["best", "paper"]
 

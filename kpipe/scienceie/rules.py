@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kpipe.arrays import range_sums
+from kpipe.extraction.candidates import Spans, is_content, is_noun, is_noun_or_adjective, join_runs, subspans
 from kpipe.scienceie.analysis import Analysis
-from kpipe.text.candidates import Spans, is_content, is_noun, is_noun_or_adjective, join_runs, subspans
+from kpipe.text.arrays import range_sums
 
 _MAX_NGRAM_WORDS = 3
 

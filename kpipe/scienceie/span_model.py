@@ -10,12 +10,12 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kpipe.arrays import Ints, bounds_of
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.encoder import Encoder
 from kpipe.encoding.hardware import Hardware
 from kpipe.scienceie.analysis import Analysis, Targets
 from kpipe.scienceie.generator import MAX_SPAN_WORDS, CandidateTagger, Reading
+from kpipe.text.arrays import Ints, bounds_of
 
 if TYPE_CHECKING:
     from kpipe.encoding.fine_tuning import LearningEncoder

@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from kpipe.arrays import range_sums
 from kpipe.errors import InputError
-from kpipe.extractor import Extractor
-from kpipe.parallel import map_on_threads
-from kpipe.phrases import Phrases, Ranking
+from kpipe.extraction.candidates import Spans
+from kpipe.extraction.extractor import Extractor
+from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.candidates import Candidates
 from kpipe.scienceie.generator import CandidateTagger
 from kpipe.scienceie.knowledge import Knowledge
 from kpipe.scienceie.ranker import Ranker
-from kpipe.text.candidates import Spans
+from kpipe.system.parallel import map_on_threads
+from kpipe.text.arrays import range_sums
 
 
 def load_generator(folder: Path, *, to_train: bool = False) -> CandidateTagger:

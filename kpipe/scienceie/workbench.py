@@ -8,7 +8,6 @@ import torch
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.metrics.records import Metric
-from kpipe.schedule import Schedule
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.brat import Passage
 from kpipe.scienceie.candidates import Candidates
@@ -17,7 +16,8 @@ from kpipe.scienceie.generator import Beliefs, CandidateTagger, teach
 from kpipe.scienceie.knowledge import Knowledge
 from kpipe.scienceie.ranker import Labelled, Ranker
 from kpipe.scienceie.scoring import candidate_recall, score
-from kpipe.training import Scores
+from kpipe.training.loop import Scores
+from kpipe.training.schedule import Schedule
 
 
 class Workbench:

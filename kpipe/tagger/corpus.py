@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kpipe.arrays import Bools, Floats, Ints, bounds_of, ranges
 from kpipe.errors import InputError
+from kpipe.text.arrays import Bools, Floats, Ints, bounds_of, ranges
 
 COLUMNS = ["doc_id", "words", "tags", "labels", "weights"]
 HELD_OUT_SHARE = 0.1  # of the pages, for validation; as much again for the test

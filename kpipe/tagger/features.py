@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 from tokenizers import Tokenizer
 
-from kpipe.arrays import Ints
+from kpipe.text.arrays import Ints
 from kpipe.text.pieces import Pieces
 
 N_SHAPES = 24

@@ -8,14 +8,14 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from kpipe.arrays import Bools, Ints
 from kpipe.metrics.records import Metric, precision_recall_f1
-from kpipe.schedule import Schedule
 from kpipe.tagger.corpus import Corpus
 from kpipe.tagger.features import LOWER, SHAPES_PER_CASE, TITLE, UPPER, Features
 from kpipe.tagger.model import Tagger
 from kpipe.tagger.network import Sizes, TaggerNetwork
-from kpipe.training import Scores, train
+from kpipe.text.arrays import Bools, Ints
+from kpipe.training.loop import Scores, train
+from kpipe.training.schedule import Schedule
 
 _WINDOW_WORDS = 48
 _BATCH_WORDS = 1536

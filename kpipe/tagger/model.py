@@ -8,14 +8,14 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
-from kpipe.arrays import Floats, Ints, bounds_of
 from kpipe.errors import InputError
-from kpipe.extractor import Extractor
-from kpipe.model_folders import write_config
-from kpipe.parallel import map_on_threads
-from kpipe.phrases import Phrases, Ranking
+from kpipe.extraction.candidates import is_content, join_runs, with_numbers
+from kpipe.extraction.extractor import Extractor
+from kpipe.extraction.model_folders import write_config
+from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.system.parallel import map_on_threads
 from kpipe.tagger.features import Features
-from kpipe.text.candidates import is_content, join_runs, with_numbers
+from kpipe.text.arrays import Floats, Ints, bounds_of
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from tokenizers import Tokenizer
 
-from kpipe.arrays import Ints, bounds_of, ranges
+from kpipe.text.arrays import Ints, bounds_of, ranges
 from kpipe.text.words import Words
 
 MAX_PIECES = 16  # a longer word, such as an address or a gene sequence, is read by its start

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from kpipe.arrays import Ints, bounds_of
+from kpipe.text.arrays import Ints, bounds_of
 from kpipe.text.words import Words
 
 

@@ -9,7 +9,7 @@ from itertools import chain, count
 import numpy as np
 import regex
 
-from kpipe.arrays import Bools, Ints, bounds_of, row_of_each
+from kpipe.text.arrays import Bools, Ints, bounds_of, row_of_each
 
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad]*+"
 _WORD = regex.compile(

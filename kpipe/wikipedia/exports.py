@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.fetching import check, connect, download
+from kpipe.system.fetching import check, connect, download
 
 _MONTHS_BACK = 24
 _MONTHS_CACHED = 2  # the one before may still be in use by another build

@@ -17,10 +17,10 @@ from filelock import FileLock
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.fetching import check, connect, wait_as_asked
-from kpipe.progress import progress
+from kpipe.system.fetching import check, connect, wait_as_asked
+from kpipe.system.progress import progress
+from kpipe.system.writing import write_json, written_whole
 from kpipe.wikipedia.cleaning import clean_wikitext
-from kpipe.writing import write_json, written_whole
 
 DEFAULT_SENTENCES = 20_000
 PAUSE_SECONDS = 1.0

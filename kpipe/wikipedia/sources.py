@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from kpipe import downloads, paths
-from kpipe.fetching import download
+from kpipe.system import downloads, paths
+from kpipe.system.fetching import download
+from kpipe.system.writing import write_json
 from kpipe.wikipedia import exports, random_pages
-from kpipe.writing import write_json
 
 _DUMP_PART = re.compile(r"(?!.*index).*\.(xml(-p\w+)?|bz2|gz|xz)", re.IGNORECASE)
 _WIKI = re.compile(r"[a-z][a-z_]*(wiki(books|news|quote|source|versity|voyage)?|wiktionary)")

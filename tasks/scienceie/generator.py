@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.metrics.records import Metric
-from kpipe.schedule import Schedule
 from kpipe.scienceie.averaging import average_weights
 from kpipe.scienceie.brat import Passage
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.pretrained import EncoderSpec
 from kpipe.tasks.scienceie.materials import Materials
 from kpipe.tasks.stages import stage
+from kpipe.training.schedule import Schedule
 
 if TYPE_CHECKING:
     from kpipe.scienceie.generator import CandidateTagger

@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from safetensors.numpy import save_file
 
-from kpipe.schedule import Schedule
 from kpipe.scienceie.brat import Passage
 from kpipe.scienceie.data import read_passages
 from kpipe.scienceie.recipes import RankerSettings
@@ -15,6 +14,7 @@ from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.scienceie.generator import generator_of, on_dev, save_beliefs, teach
 from kpipe.tasks.scienceie.materials import Materials
 from kpipe.tasks.stages import stage
+from kpipe.training.schedule import Schedule
 
 _ACCEPTED = pa.schema(
     {

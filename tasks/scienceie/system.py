@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from safetensors.numpy import load_file
 
-from kpipe.model_folders import write_config
+from kpipe.extraction.model_folders import write_config
 from kpipe.scienceie.recipes import RankerSettings
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.tasks.scienceie.materials import Materials

@@ -11,7 +11,7 @@ from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.fine_tuning import LearningEncoder
 from kpipe.encoding.hardware import Hardware
 from kpipe.errors import InputError
-from kpipe.schedule import Schedule
+from kpipe.extraction.candidates import Spans
 from kpipe.scienceie.analysis import Analysis
 from kpipe.scienceie.brat import Passage, Span
 from kpipe.scienceie.candidates import Candidates
@@ -23,7 +23,7 @@ from kpipe.scienceie.knowledge import Knowledge, read_glove
 from kpipe.scienceie.span_model import SpanTagger
 from kpipe.scienceie.system import load_generator
 from kpipe.storage.lookup import find_model
-from kpipe.text.candidates import Spans
+from kpipe.training.schedule import Schedule
 from tests import samples
 
 TEXT = "In 1950 we treated copper wire by laser cutting for crack detection."

@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 from safetensors.numpy import load_file
 
-from kpipe.hashing import hash_json
 from kpipe.storage.store import Store
+from kpipe.system.hashing import hash_json
 
 ROOT = Path(__file__).parents[2]
 PINNED = json.loads(Path(__file__).with_name("pinned.json").read_text())

@@ -4,9 +4,9 @@ import regex
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from kpipe.text.candidates import MAX_RUN_WORDS, Spans, join_runs, noun_phrases, with_numbers
+from kpipe.extraction.candidates import MAX_RUN_WORDS, Spans, join_runs, noun_phrases, with_numbers
 from kpipe.text.stems import stem_phrases
-from kpipe.text.syntax import analyse
+from kpipe.text.tags import analyse
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 

@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from kpipe import fetching
 from kpipe.errors import InputError
+from kpipe.system import fetching
 from kpipe.tasks import labelling
 from kpipe.wikipedia import random_pages
 from kpipe.wikipedia.sources import dump_parts

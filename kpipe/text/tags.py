@@ -12,9 +12,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
-from kpipe import downloads
-from kpipe.arrays import Ints
 from kpipe.errors import InputError
+from kpipe.system import downloads
+from kpipe.text.arrays import Ints
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 

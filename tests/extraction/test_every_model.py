@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 import kpipe
-from kpipe.models import BASELINES, LABELLERS
+from kpipe.extraction.registry import BASELINES, LABELLERS
 from kpipe.storage.names import Names
 from kpipe.storage.store import Store
 from tests import samples

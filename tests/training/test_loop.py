@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from kpipe.schedule import Schedule
-from kpipe.training import train
+from kpipe.training.loop import train
+from kpipe.training.schedule import Schedule
 
 SCHEDULE = Schedule(epochs=5, patience=5, learning_rate=0.05, batch_words=8)
 INPUTS = torch.randn(32, 4, generator=torch.Generator().manual_seed(0))

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from kpipe.errors import unknown
-from kpipe.model_folders import read_config
+from kpipe.extraction.model_folders import read_config
 
 if TYPE_CHECKING:
-    from kpipe.extractor import Extractor
+    from kpipe.extraction.extractor import Extractor
     from kpipe.labelling.spec import Method
 
 LABELLERS = ("salience", "cosine")

@@ -6,8 +6,8 @@ from itertools import count
 
 import numpy as np
 
-from kpipe.arrays import Floats, Ints, range_sums
-from kpipe.text.candidates import Spans
+from kpipe.extraction.candidates import Spans
+from kpipe.text.arrays import Floats, Ints, range_sums
 from kpipe.text.stems import stem_phrases
 from kpipe.text.words import Words
 

@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.hashing import hash_file, hash_json
-from kpipe.progress import progress
+from kpipe.system.hashing import hash_file, hash_json
+from kpipe.system.progress import progress
 
 _LONGEST_WAIT = 900  # seconds
 _AS_STORED = {"Accept-Encoding": "identity"}  # so that byte ranges and checksums are the file's own

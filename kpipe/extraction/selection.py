@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from kpipe.errors import InputError
-from kpipe.phrases import Ranking
+from kpipe.extraction.phrases import Ranking
 from kpipe.text.stems import stem_phrases
 
 

@@ -93,7 +93,7 @@ def test_deployments_schedules_and_retries_over_a_crash(encoder, tmp_path, sql):
             (tether,) = [
                 child
                 for child in psutil.Process(process.pid).children()
-                if "kpipe.cli.tether" in child.cmdline()
+                if "kpipe.serving.watchdog" in child.cmdline()
             ]
             doomed = tether.children(recursive=True)
             tether.suspend()

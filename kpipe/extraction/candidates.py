@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kpipe.arrays import Bools, Ints, ranges
+from kpipe.text.arrays import Bools, Ints, ranges
 from kpipe.text.stop_words import is_stop_word
 from kpipe.text.words import Words
 

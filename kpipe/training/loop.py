@@ -10,12 +10,12 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from kpipe.arrays import Ints
 from kpipe.encoding.hardware import MemoryGuard
-from kpipe.progress import progress
-from kpipe.schedule import Schedule
+from kpipe.system.progress import progress
+from kpipe.system.writing import written_whole
+from kpipe.text.arrays import Ints
 from kpipe.text.windows import length_batches
-from kpipe.writing import written_whole
+from kpipe.training.schedule import Schedule
 
 Scores = dict[str, float]
 

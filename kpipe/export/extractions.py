@@ -16,8 +16,8 @@ from kpipe.display.highlights import keyphrase_runs
 from kpipe.display.tables import print_csv, shown
 from kpipe.documents.reading import Document
 from kpipe.errors import InputError
-from kpipe.extractor import Keyphrase
-from kpipe.writing import written_whole
+from kpipe.extraction.results import Keyphrase
+from kpipe.system.writing import written_whole
 
 Results = Iterator[tuple[Document, list[Keyphrase]]]
 
@@ -59,7 +59,7 @@ def writer(form: str, output: Path | None, inputs: list[Path]) -> Callable[[Resu
 def _counted(write: Callable[[Results], None], *, quietly: bool) -> Callable[[Results], None]:
     if quietly or not sys.stderr.isatty():
         return write
-    from kpipe.progress import counted
+    from kpipe.system.progress import counted
 
     return lambda results: write(counted(results, "Extracting", "documents"))
 

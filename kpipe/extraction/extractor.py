@@ -4,53 +4,18 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from kpipe.arrays import bounds_of
 from kpipe.errors import InputError
-from kpipe.phrases import Ranking
-from kpipe.selection import Selection
+from kpipe.extraction.phrases import Ranking
+from kpipe.extraction.results import Keyphrase, Keyphrases, Mention, Results
+from kpipe.extraction.selection import Selection
+from kpipe.text.arrays import bounds_of
 from kpipe.text.windows import chunk_texts
 
 MAX_TEXT_CHARACTERS = 50_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-class Mention(NamedTuple):
-    """Where a phrase occurs: `text[start:end]`."""
-
-    start: int
-    end: int
-    type: str | None = None
-
-
-class Keyphrase(NamedTuple):
-    """A phrase as it is first written, its score (higher is better), and all its mentions."""
-
-    text: str
-    score: float
-    mentions: tuple[Mention, ...]
-
-
-class Keyphrases(list[Keyphrase]):
-    """The keyphrases of one `text`: a list, which a notebook shows highlighted in that text."""
-
-    __slots__ = ("text",)
-    text: str
-
-    def _repr_html_(self) -> str:
-        return Results([self])._repr_html_()
-
-
-class Results(list[Keyphrases]):
-    """A list with the keyphrases of each text."""
-
-    def _repr_html_(self) -> str:
-        from kpipe.display.pages import render
-
-        return "".join(render("notebook.html", results=self))
 
 
 class Extractor(ABC):

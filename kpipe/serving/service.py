@@ -18,8 +18,8 @@ from prefect.states import Crashed
 from prefect.workers.process import ProcessWorker
 
 from kpipe import settings
-from kpipe.cli.server import prefect_api
 from kpipe.flows import load_flow
+from kpipe.serving.server import prefect_api
 from kpipe.storage import runs
 from kpipe.storage.store import Store
 
@@ -53,7 +53,7 @@ def _work(url: str, pool: str, store: Store, greeting: str) -> None:
         "KPIPE_CACHE": str(settings.cache_folder()),
     }
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", "kpipe.cli.tether", sys.executable, "-P", "-m", *start],
+        [sys.executable, "-P", "-m", "kpipe.serving.watchdog", sys.executable, "-P", "-m", *start],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         env={"PREFECT_WORKER_QUERY_SECONDS": "2", **os.environ, **variables},

@@ -1,0 +1,12 @@
+"""`kpipe catalog`."""
+
+import click
+
+
+@click.command()
+def catalog() -> None:
+    """Make catalog.duckdb anew, as after moving the store, and print its path."""
+    from kpipe.storage.catalog import write
+    from kpipe.storage.store import Store
+
+    click.echo(write(Store.open().root))

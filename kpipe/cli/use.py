@@ -1,0 +1,40 @@
+"""`kpipe use`."""
+
+import click
+
+from kpipe.display.tables import print_table
+from kpipe.errors import unknown
+
+
+@click.command()
+@click.argument("name")
+@click.argument("artifact_id", metavar="[ID]", required=False)
+def use(name: str, artifact_id: str | None) -> None:
+    """Point a corpus's or model's name at an earlier build or model. Without ID, list them.
+
+    The start of an ID is enough.
+    """
+    from kpipe.storage.names import spaces_with
+    from kpipe.storage.store import Store
+
+    known = [
+        (names, artifact) for names in spaces_with(Store.open(), name) for artifact in names.history(name)
+    ]
+    kept = [(names, artifact) for names, artifact in known if artifact.is_whole()]
+    if artifact_id is None:
+        rows = [
+            [
+                names.space,
+                artifact.key,
+                artifact.manifest["created_at"][:19],
+                "current" * (artifact == names.history(name)[-1]),
+            ]
+            for names, artifact in kept
+        ]
+        print_table([name, "id", "made (UTC)", ""], rows)
+        return
+    if len(matches := [pair for pair in kept if pair[1].key.startswith(artifact_id)]) != 1:
+        raise unknown(f"build or model of {name!r}:", artifact_id, [artifact.key for _, artifact in kept])
+    ((names, artifact),) = matches
+    names.point(name, artifact)
+    click.echo(f"The {names.space} {name!r} is now {artifact.key}.")

@@ -1,0 +1,1 @@
+"""From words to keyphrases: candidates, their scores, and the choice among them."""

@@ -1,0 +1,1 @@
+"""Plumbing: threads and processes, progress bars, downloads, atomic writes and hashing."""
