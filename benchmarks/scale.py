@@ -52,7 +52,7 @@ def large_store(_: Path | None) -> Iterator[Table]:
     with TemporaryDirectory() as scratch:
         root = shutil.copytree(Store.open().root, Path(scratch, "store"))
         with patch.dict(os.environ, KPIPE_STORE=str(root)):
-            add_copies("large", -(-1_000_000 // _sample().manifest["counts"]["sentences"]))
+            add_copies("large", -(-1_000_000 // _sample().manifest.n_sentences))
             for i in range(100):
                 _add_build(f"c{i}", partial(_small_files, _sample()))
             calls = {
@@ -84,18 +84,18 @@ def _sample() -> Artifact:
 
 def _add_build(name: str, make: Callable[[Draft], None]) -> None:
     store, sample = Store.open(), _sample()
-    parameters, inputs = sample.manifest["parameters"] | {"name": name}, [("texts", sample.inputs[0])]
+    parameters, inputs = sample.manifest.parameters | {"name": name}, [("texts", sample.inputs[0])]
     derivation = Derivation(kind="build", version=1, parameters=parameters, notes={}, inputs=inputs)
     Names(store, "corpus").point(name, store.produce(derivation, make))
 
 
 def _copies(sample: Artifact, n_copies: int, draft: Draft) -> None:
-    draft.counts = {name: n_copies * count for name, count in sample.manifest["counts"].items()}
+    draft.counts = {name: n_copies * count for name, count in sample.manifest.counts.items()}
     for file in sample.files():
         table = pq.ParquetFile(file).read()
         for copy in range(n_copies):
             if "sentence_id" in table.column_names:
-                shift = pa.scalar(sample.manifest["counts"]["sentences"] * bool(copy))
+                shift = pa.scalar(sample.manifest.n_sentences * bool(copy))
                 table = table.set_column(0, "sentence_id", pc.add(table["sentence_id"], shift))
             pq.write_table(table, draft.folder / f"{file.stem}-{copy}.parquet", compression="zstd")
 

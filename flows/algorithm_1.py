@@ -43,7 +43,7 @@ def run_rounds(
     g: Artifact,
 ) -> list[Artifact]:
     """Q, then each round; nothing if there is no round to run."""
-    if not (n_rounds := min(plan.rounds, unlabelled.manifest["counts"]["passages"])):
+    if not (n_rounds := min(plan.rounds, unlabelled.manifest.counts["passages"])):
         return []
     q = pool.run(fit_identifier, materials, folds, plan.ranker, plan.pretraining.seed)
     history = [q]

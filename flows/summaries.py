@@ -9,6 +9,7 @@ from typing import Any
 from prefect import runtime
 
 from kpipe.storage.artifacts import Artifact
+from kpipe.storage.manifests import StoredMetric
 
 Table = list[dict[str, Any]]
 
@@ -26,12 +27,12 @@ class Summary:
 
 
 def of_build(corpus: str, build: Artifact, shards: list[Artifact]) -> Summary:
-    counts = build.manifest["counts"]
-    n_labelled = sum(shard.manifest["counts"]["texts"] for shard in shards if _is_new(shard))
-    n_reused = sum(shard.manifest["counts"]["texts"] for shard in shards) - n_labelled
+    counts = build.manifest.counts
+    n_labelled = sum(shard.manifest.n_texts for shard in shards if _is_new(shard))
+    n_reused = sum(shard.manifest.n_texts for shard in shards) - n_labelled
     dropped: Counter[tuple[str, str]] = Counter()
-    for drop in build.manifest["drops"]:
-        dropped[drop["unit"], drop["reason"]] += drop["count"]
+    for drop in build.manifest.drops:
+        dropped[drop.unit, drop.reason] += drop.count
     how = f"{n_labelled:,} texts labelled now" + (", the rest reused" if n_reused else "")
     tables: list[Table] = [
         [counts],
@@ -46,10 +47,10 @@ def of_build(corpus: str, build: Artifact, shards: list[Artifact]) -> Summary:
 
 
 def of_model(name: str, model: Artifact) -> Summary:
-    final = [metric for metric in model.manifest["metrics"] if metric["step"] is None]
+    final = [metric for metric in model.manifest.metrics if metric.step is None]
     return Summary(
         headline=f"Model {name!r} is {model.key}: {'trained now' if _is_new(model) else 'reused'}.",
-        tables=[[{"on": m["dataset"], "metric": m["metric"], "value": round(m["value"], 3)} for m in final]],
+        tables=[[{"on": m.dataset, "metric": m.metric, "value": round(m.value, 3)} for m in final]],
         next_command=f"echo 'Any text of yours.' | kpipe extract --model {name}",
         artifact_id=model.key,
     )
@@ -58,28 +59,24 @@ def of_model(name: str, model: Artifact) -> Summary:
 def of_scores(scored: list[Artifact], headline: str, next_command: str) -> Summary:
     """A table for each dataset, with a row for each model."""
     rows: dict[str, dict[str, dict[str, Any]]] = {}
-    for metric in (metric for artifact in scored for metric in artifact.manifest["metrics"]):
-        dataset, model, name = metric["dataset"], metric["model"], metric["metric"]
+    for metric in (metric for artifact in scored for metric in artifact.manifest.metrics):
+        dataset, model, name = metric.dataset, str(metric.model), metric.metric
         row = rows.setdefault(dataset, {}).setdefault(model, {dataset: model})
         if name == "bert_cosine":
-            row["cosine"] = round(metric["value"], 3)
+            row["cosine"] = round(metric.value, 3)
         elif name.startswith("f1") or name.endswith("@10"):
-            row[name.replace("precision", "P").replace("recall", "R").upper()] = round(
-                100 * metric["value"], 1
-            )
-        if name == "f1@10":
-            row["95%"] = f"{100 * metric['low']:.1f}-{100 * metric['high']:.1f}"
+            row[name.replace("precision", "P").replace("recall", "R").upper()] = round(100 * metric.value, 1)
+        if name == "f1@10" and metric.low is not None and metric.high is not None:
+            row["95%"] = f"{100 * metric.low:.1f}-{100 * metric.high:.1f}"
     return Summary(
         headline=headline, tables=[list(table.values()) for table in rows.values()], next_command=next_command
     )
 
 
 def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:
-    metrics = system.manifest["metrics"]
-    scores = _pivot(
-        [m for m in metrics if m["step"] is None and m["dataset"] != "train"], "dataset", _OFFICIAL
-    )
-    rounds = _pivot([m for m in metrics if m["step"] is not None], "step", _ROUNDS)
+    metrics = system.manifest.metrics
+    scores = _pivot([m for m in metrics if m.step is None and m.dataset != "train"], "dataset", _OFFICIAL)
+    rounds = _pivot([m for m in metrics if m.step is not None], "step", _ROUNDS)
     summary = replace(of_model(name, system), tables=list(filter(None, [rounds, scores])))
     overlaps = json.loads((corpus.folder / "corpus.json").read_bytes())["also_in_train"]
     warnings = [
@@ -91,9 +88,9 @@ def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:
 
 
 def of_variants(scored: list[Artifact]) -> Summary:
-    metrics = [metric for artifact in scored for metric in artifact.manifest["metrics"]]
-    split = "test" if any(metric["dataset"] == "test" for metric in metrics) else "dev"
-    rows = _pivot([m for m in metrics if m["dataset"] in ("train", split)], "model", _TABLES)
+    metrics = [metric for artifact in scored for metric in artifact.manifest.metrics]
+    split = "test" if any(metric.dataset == "test" for metric in metrics) else "dev"
+    rows = _pivot([m for m in metrics if m.dataset in ("train", split)], "model", _TABLES)
     table_3 = [row for row in rows if not row["model"].startswith("rules")]
     return Summary(
         headline=f"Table 2, with candidate recall on train, and Table 3. F1 is on {split}.",
@@ -112,13 +109,13 @@ def joined(summaries: list[Summary]) -> Summary:
     )
 
 
-def _pivot(metrics: Table, by: str, wanted: re.Pattern[str]) -> Table:
+def _pivot(metrics: list[StoredMetric], by: str, wanted: re.Pattern[str]) -> Table:
     rows: dict[object, dict[str, Any]] = {}
-    for metric in (metric for metric in metrics if wanted.fullmatch(metric["metric"])):
-        row = rows.setdefault(metric[by], {by.replace("step", "round"): metric[by]})
-        row[metric["metric"].replace("_candidate", "").replace("_", " ")] = round(metric["value"], 3)
+    for metric in (metric for metric in metrics if wanted.fullmatch(metric.metric)):
+        row = rows.setdefault(getattr(metric, by), {by.replace("step", "round"): getattr(metric, by)})
+        row[metric.metric.replace("_candidate", "").replace("_", " ")] = round(metric.value, 3)
     return list(rows.values())
 
 
 def _is_new(artifact: Artifact) -> bool:
-    return bool(artifact.manifest["run_id"] == runtime.flow_run.id)
+    return bool(artifact.manifest.run_id == runtime.flow_run.id)

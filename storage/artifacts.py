@@ -4,9 +4,10 @@ import shutil
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from kpipe.storage.files import read_json
+from kpipe.corpus.drops import DropCount
+from kpipe.storage.files import DamagedFileError, read_record
+from kpipe.storage.manifests import Manifest, StoredMetric
 from kpipe.system.hashing import hash_file
 
 MANIFEST = "manifest.json"
@@ -25,16 +26,23 @@ class Artifact:
         return self.root / "artifacts" / self.kind / f"key={self.key}"
 
     @cached_property
-    def manifest(self) -> dict[str, Any]:
-        manifest: dict[str, Any] = read_json(self.folder / MANIFEST)
-        return manifest
+    def manifest(self) -> Manifest:
+        """What it holds and how it was made.
+
+        Raises:
+            DamagedFileError: If the manifest is missing or damaged.
+        """
+        return self._read_manifest()
+
+    def _read_manifest(self) -> Manifest:
+        return read_record(self.folder / MANIFEST, Manifest, "Run the flow that made it again.")
 
     @property
     def inputs(self) -> list["Artifact"]:
-        return [Artifact(self.root, used["kind"], used["key"]) for used in self.manifest["inputs"]]
+        return [Artifact(self.root, used.kind, used.key) for used in self.manifest.inputs]
 
     def files(self, pattern: str = "*") -> list[Path]:
-        return [self.folder / name for name in self.manifest["files"] if Path(name).match(pattern)]
+        return [self.folder / name for name in self.manifest.files if Path(name).match(pattern)]
 
     def copy_to(self, folder: Path) -> None:
         """Its files, without the manifest."""
@@ -55,17 +63,17 @@ class Artifact:
 
     def _faults(self, *, thorough: bool) -> list[str]:
         try:
-            files = read_json(self.folder / MANIFEST)["files"]
+            files = self._read_manifest().files
             published = (self.folder / MANIFEST).stat().st_mtime_ns
-        except (FileNotFoundError, ValueError, LookupError):
+        except (FileNotFoundError, DamagedFileError):
             return [f"{self.folder / MANIFEST} is missing or unreadable"]
         faults = []
         for name, recorded in files.items():
             path = self.folder / name
             if not path.is_file():
                 faults.append(f"{path} is missing")
-            elif path.stat().st_size != recorded["bytes"] or (
-                (thorough or path.stat().st_mtime_ns > published) and hash_file(path) != recorded["sha256"]
+            elif path.stat().st_size != recorded.bytes or (
+                (thorough or path.stat().st_mtime_ns > published) and hash_file(path) != recorded.sha256
             ):
                 faults.append(f"{path} is altered")
         return faults
@@ -81,6 +89,6 @@ class Draft:
     folder: Path
     scratch: Path
     counts: dict[str, int] = field(default_factory=dict)
-    drops: list[dict[str, Any]] = field(default_factory=list)
-    metrics: list[dict[str, Any]] = field(default_factory=list)
+    drops: list[DropCount] = field(default_factory=list)
+    metrics: list[StoredMetric] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)

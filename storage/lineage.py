@@ -35,7 +35,7 @@ def _node(alike: list[Artifact], drawn: set[Artifact]) -> Node:
     title = f"{len(alike):,} × {first.kind}" if alike[1:] else f"{first.kind} {first.key}"
     if not _exists(first):
         return Node(title, 0, "(no longer in the store)", [])
-    seconds = sum(artifact.manifest["seconds"] for artifact in alike)
+    seconds = sum(artifact.manifest.seconds for artifact in alike)
     drawn.add(first)
     groups: dict[object, list[Artifact]] = {}
     for used in dict.fromkeys(first.inputs):
@@ -60,7 +60,7 @@ def _exists(artifact: Artifact) -> bool:
 
 def _facts(artifact: Artifact) -> str:
     facts: dict[str, Any] = {}
-    for recorded in (artifact.manifest["notes"], artifact.manifest["parameters"]):
+    for recorded in (artifact.manifest.notes, artifact.manifest.parameters):
         for name, value in recorded.items():
             facts |= value if isinstance(value, dict) else {name: value}
     shown = (

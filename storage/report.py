@@ -40,7 +40,7 @@ class Report:
 
     def html(self) -> Iterator[str]:
         made = (
-            f"{a.kind} {a.key}, made {a.manifest['created_at'][:16].replace('T', ' ')} UTC"
+            f"{a.kind} {a.key}, made {a.manifest.created_at[:16].replace('T', ' ')} UTC"
             for a in self._subjects
         )
         model_sections = self._model_sections(self._model) if self._model else []
@@ -53,7 +53,7 @@ class Report:
             sentences=self._sentences(self._build) if self._build else [],
             sections=[*corpus_sections, *model_sections, self._scores()],
             lineage=lineage.tree(self._subjects[0]),
-            credit=self._build and self._build.inputs[0].kind == "sentences",
+            credit=self._build and self._build.manifest.is_from_wiki,
         )
 
     def _table(self, query: str, *values: object) -> Table:
@@ -61,10 +61,10 @@ class Report:
         return [column[0] for column in result.description], result.fetchall()
 
     def _facts(self) -> dict[str, object]:
-        facts = dict(self._build.manifest["counts"]) if self._build else {}
-        for metric in self._model.manifest["metrics"] if self._model else []:
-            if metric["step"] is None and metric["metric"] in ("keyword_f1", "identification_f1", "typed_f1"):
-                facts[f"{metric['metric'].replace('_f1', ' F1')} ({metric['dataset']})"] = metric["value"]
+        facts: dict[str, object] = dict(self._build.manifest.counts) if self._build else {}
+        for metric in self._model.manifest.metrics if self._model else []:
+            if metric.step is None and metric.metric in ("keyword_f1", "identification_f1", "typed_f1"):
+                facts[f"{metric.metric.replace('_f1', ' F1')} ({metric.dataset})"] = metric.value
         return facts
 
     def _sentences(self, build: Artifact) -> list[tuple[Any, ...]]:
@@ -74,7 +74,7 @@ class Report:
             FROM all_sentences WHERE build_id = $1 AND sentence_id IN (
                 SELECT range FROM range($2) ORDER BY hash(range + 1) LIMIT {_N_SENTENCES}
             ) ORDER BY sentence_id"""
-        return self._table(query, build.key, build.manifest["counts"]["sentences"])[1]
+        return self._table(query, build.key, build.manifest.n_sentences)[1]
 
     def _corpus_sections(self, build: Artifact) -> list[Section]:
         commonest = f"""
@@ -105,11 +105,11 @@ class Report:
     def _model_sections(self, model: Artifact) -> list[Section]:
         curves: dict[str, list[tuple[int, float]]] = defaultdict(list)
         finals: dict[str, dict[str, float]] = defaultdict(dict)
-        for metric in model.manifest["metrics"]:
-            if metric["step"] is None:
-                finals[metric["dataset"]][metric["metric"]] = metric["value"]
+        for metric in model.manifest.metrics:
+            if metric.step is None:
+                finals[metric.dataset][metric.metric] = metric.value
             else:
-                curves[metric["metric"]].append((metric["step"], metric["value"]))
+                curves[metric.metric].append((metric.step, metric.value))
 
         def plots(x_label: str, wanted: dict[str, tuple[str, ...]]) -> dict[str, str]:
             series = {

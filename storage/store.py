@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -14,6 +14,7 @@ from kpipe import settings
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import MANIFEST, Artifact, Draft
 from kpipe.storage.files import now, read_json
+from kpipe.storage.manifests import Manifest, StoredFile, StoredInput
 from kpipe.system.hashing import hash_file, hash_json
 from kpipe.system.writing import commit, write_json
 
@@ -32,7 +33,7 @@ class Derivation:
 
     @property
     def key(self) -> str:
-        contents = [(role, artifact.manifest["content"]) for role, artifact in self.inputs]
+        contents = [(role, artifact.manifest.content) for role, artifact in self.inputs]
         return hash_json([self.kind, self.version, self.parameters, contents])[:20]
 
 
@@ -108,36 +109,33 @@ class Store:
         self, artifact: Artifact, derivation: Derivation, draft: Draft, run_id: str | None, seconds: float
     ) -> None:
         files = {
-            path.relative_to(draft.folder).as_posix(): {
-                "bytes": path.stat().st_size,
-                "sha256": hash_file(path),
-            }
+            path.relative_to(draft.folder).as_posix(): StoredFile(path.stat().st_size, hash_file(path))
             for path in sorted(draft.folder.rglob("*"))
             if path.is_file()
         }
-        manifest = {
-            "format": FORMAT,
-            "key": artifact.key,
-            "kind": derivation.kind,
-            "version": derivation.version,
-            "parameters": derivation.parameters,
-            "notes": derivation.notes,
-            "inputs": [
-                {"role": role, "kind": used.kind, "key": used.key, "content": used.manifest["content"]}
+        manifest = Manifest(
+            format=FORMAT,
+            key=artifact.key,
+            kind=derivation.kind,
+            version=derivation.version,
+            parameters=derivation.parameters,
+            notes=derivation.notes,
+            inputs=[
+                StoredInput(role, used.kind, used.key, used.manifest.content)
                 for role, used in derivation.inputs
             ],
-            "content": hash_json([artifact.key, files]),
-            "files": files,
-            "bytes": sum(path.stat().st_size for path in map(draft.folder.joinpath, files)),
-            "counts": draft.counts,
-            "drops": draft.drops,
-            "metrics": draft.metrics,
-            "environment": draft.environment,
-            "run_id": run_id,
-            "created_at": now(),
-            "seconds": round(seconds, 3),
-        }
-        write_json(draft.folder / MANIFEST, manifest)
+            content=hash_json([artifact.key, {name: asdict(file) for name, file in files.items()}]),
+            files=files,
+            bytes=sum(file.bytes for file in files.values()),
+            counts=draft.counts,
+            drops=draft.drops,
+            metrics=draft.metrics,
+            environment=draft.environment,
+            run_id=run_id,
+            created_at=now(),
+            seconds=round(seconds, 3),
+        )
+        write_json(draft.folder / MANIFEST, asdict(manifest))
         artifact.folder.parent.mkdir(parents=True, exist_ok=True)
         if artifact.folder.exists():
             artifact.folder.rename(draft.scratch / f"damaged-{uuid4().hex}")

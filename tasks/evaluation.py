@@ -1,6 +1,6 @@
 """Scoring models on datasets, and calibrating an encoder's heads on one."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -17,6 +17,7 @@ from kpipe.metrics.datasets import Dataset, dataset_name
 from kpipe.metrics.records import Metric
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.lookup import find_model
+from kpipe.storage.manifests import StoredMetric, stored_metrics
 from kpipe.system.hashing import hash_folder
 from kpipe.system.paths import expand
 from kpipe.system.progress import counted
@@ -108,9 +109,8 @@ def score_model(
     if reference:
         from kpipe.metrics.similarity import similarity
 
-        parameters = reference.manifest["parameters"]
-        judge = _judge(EncoderSpec(**parameters["judge"], **reference.manifest["notes"]["judge"]))
-        top_ten = [predicted[i][:10] for i in gold.sample(parameters["n_texts"])]
+        judge = _judge(reference.manifest.argument("judge", EncoderSpec))
+        top_ten = [predicted[i][:10] for i in gold.sample(reference.manifest.argument("n_texts", int))]
         metrics.append(similarity(name, judge, load_file(reference.files()[0])["texts"], top_ten))
     draft.metrics = _rows(model.name, metrics)
 
@@ -149,5 +149,5 @@ def _judge(spec: EncoderSpec) -> "Encoder":
     return Encoder(Checkpoint.find(spec.name), Hardware.detect())
 
 
-def _rows(model: str, metrics: list[Metric]) -> list[dict[str, Any]]:
-    return [{"model": model, **asdict(metric)} for metric in metrics]
+def _rows(model: str, metrics: list[Metric]) -> list[StoredMetric]:
+    return stored_metrics(metrics, model)

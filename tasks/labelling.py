@@ -52,8 +52,8 @@ def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labell
     draft.counts = assemble(
         texts.files(), label_files, split=split, folder=draft.folder, scratch=draft.scratch
     )
-    draft.drops = texts.manifest["drops"]
-    draft.environment |= {key: shards[-1].manifest["environment"][key] for key in ("device", "precision")}
+    draft.drops = texts.manifest.drops
+    draft.environment |= {key: shards[-1].manifest.environment[key] for key in ("device", "precision")}
 
 
 def label_texts(
@@ -71,7 +71,7 @@ def label_texts(
         with progress("Labelling", total, unit, coverage.n_covered) as bar:
             for shard in pool.map(label_shard, arguments):
                 shards.append(shard)
-                bar.update(shard.manifest["counts"]["texts"])
+                bar.update(shard.manifest.n_texts)
     return sorted(shards, key=lambda shard: shard.key)  # so that a rebuilt shard gives the same build
 
 
@@ -79,11 +79,11 @@ def _shards_by(store: Store, labeller: LabellerSpec, split: bool) -> list[Artifa
     wanted, found = (LABELS_VERSION, keyed_fields(labeller), split), []
     for shard in store.artifacts("labels"):
         with suppress(FileNotFoundError, ValueError):  # freed meanwhile, or damaged
-            parameters = shard.manifest["parameters"]
-            if (shard.manifest["version"], parameters["labeller"], parameters["split"]) == wanted:
+            parameters = shard.manifest.parameters
+            if (shard.manifest.version, parameters["labeller"], parameters["split"]) == wanted:
                 found.append(shard)
     store.pin(runtime.flow_run.id, [shard.key for shard in found])
-    return sorted(filter(Artifact.is_whole, found), key=lambda shard: shard.manifest["created_at"])
+    return sorted(filter(Artifact.is_whole, found), key=lambda shard: shard.manifest.created_at)
 
 
 def _is_split(texts: Artifact) -> bool:

@@ -1,12 +1,11 @@
 """From labelled corpora to a tagger."""
 
-from dataclasses import asdict
-
 import pyarrow.parquet as pq
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.manifests import stored_metrics
 from kpipe.tagger.corpus import COLUMNS, Corpus
 from kpipe.tasks.pretrained import EncoderSpec
 from kpipe.tasks.stages import stage
@@ -16,11 +15,11 @@ EPOCHS = 8
 
 def teacher_of(builds: list[Artifact]) -> str:
     """The encoder that labelled the builds. Weights from different methods are on different scales."""
-    if len(methods := {build.manifest["parameters"]["labeller"]["method"] for build in builds}) > 1:
+    if len(methods := {build.manifest.labeller.method for build in builds}) > 1:
         raise InputError(
             f"The corpora have different labellers ({', '.join(sorted(methods))}): use one for all."
         )
-    return str(builds[0].manifest["notes"]["labeller"]["encoder"])
+    return builds[0].manifest.labeller.encoder
 
 
 @stage("tagger", version=1)
@@ -45,6 +44,6 @@ def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epo
         checkpoint=draft.scratch / "checkpoint.safetensors",
     )
     tagger.save(draft.folder)
-    draft.metrics = list(map(asdict, metrics))
+    draft.metrics = stored_metrics(metrics)
     draft.counts = {"sentences": len(corpus.page_hashes), "words": len(corpus.form_ids)}
     draft.environment |= {"device": device, "precision": "float32"}

@@ -79,7 +79,7 @@ def clean_part(draft: Draft, dump: InputFile, share: float, seed: int, any_langu
 
 @stage("sentences", version=1)
 def sample_sentences(draft: Draft, parts: list[Artifact], max_sentences: int | None, seed: int) -> None:
-    drops = drops_from_rows(row for part in parts for row in part.manifest["drops"])
+    drops = drops_from_rows(row for part in parts for row in part.manifest.drops)
     if files := [file for part in parts for file in part.files()]:
         tables = choose_sentences(files, drops, max_sentences=max_sentences, seed=seed, scratch=draft.scratch)
         draft.counts["texts"] = write_parts(tables, draft.folder)
@@ -107,12 +107,12 @@ def gather_sentences(
     while True:
         parts = _clean(pool, dumps, share, seed, any_language)
         sentences = sample_sentences(parts, max_sentences, seed if max_sentences else 0)
-        n_found = sentences.manifest["counts"].get("texts", 0)
+        n_found = sentences.manifest.n_texts
         if share == 1 or n_found == max_sentences:
             break
         share = min(1.0, 8 * share)
     if not n_found:
-        dropped = describe_drops(drops_from_rows(sentences.manifest["drops"]))
+        dropped = describe_drops(drops_from_rows(sentences.manifest.drops))
         raise InputError(
             f"{', '.join(str(dump.path) for dump in dumps)} yields no sentence. Dropped: {dropped}."
         )

@@ -46,11 +46,11 @@ def _export_corpus(name: str, build: "Artifact", form: str, folder: Path) -> Non
     from kpipe.export import corpora
     from kpipe.storage.lineage import tree
 
-    files, is_wikipedia = build.files("sentences-*"), build.inputs[0].kind == "sentences"
+    files, is_wikipedia = build.files("sentences-*"), build.manifest.is_from_wiki
     splits = corpora.export(files, form, folder)
     if is_wikipedia:
         corpora.write_sources(files, folder / "sources.csv")
-    labeller = build.manifest["parameters"]["labeller"]["method"]
+    labeller = build.manifest.labeller.method
     card = render(
         "card.md",
         name=name,

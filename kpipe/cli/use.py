@@ -26,7 +26,7 @@ def use(name: str, artifact_id: str | None) -> None:
             [
                 names.space,
                 artifact.key,
-                artifact.manifest["created_at"][:19],
+                artifact.manifest.created_at[:19],
                 "current" * (artifact == names.history(name)[-1]),
             ]
             for names, artifact in kept

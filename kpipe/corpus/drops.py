@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 
 class Drop(NamedTuple):
+    """One reason for leaving something out."""
+
     unit: str  # "page", "document", "section" or "sentence"
     reason: str
     detail: str = ""  # such as the name of the template that could not be rendered
@@ -14,14 +17,26 @@ class Drop(NamedTuple):
 Drops = Counter[Drop]
 
 
-def drops_as_rows(drops: Drops) -> list[dict[str, Any]]:
-    return [{**drop._asdict(), "count": count} for drop, count in sorted(drops.items()) if count]
+@dataclass(frozen=True)
+class DropCount:
+    """How often one `Drop` happened: a row of a manifest, and of the `drops` view."""
+
+    unit: str
+    reason: str
+    detail: str
+    count: int
 
 
-def drops_from_rows(rows: Iterable[dict[str, Any]]) -> Drops:
+def drops_as_rows(drops: Drops) -> list[DropCount]:
+    """The counts as a manifest holds them: sorted, and with no zeros."""
+    return [DropCount(*drop, count) for drop, count in sorted(drops.items()) if count]
+
+
+def drops_from_rows(rows: Iterable[DropCount]) -> Drops:
+    """The rows of any number of manifests, added up."""
     drops = Drops()
     for row in rows:
-        drops[Drop(row["unit"], row["reason"], row["detail"])] += row["count"]
+        drops[Drop(row.unit, row.reason, row.detail)] += row.count
     return drops
 
 
@@ -30,4 +45,4 @@ def describe_drops(drops: Drops) -> str:
     totals: Counter[str] = Counter()
     for drop, count in drops.items():
         totals[f"{drop.unit}s: {drop.reason}"] += count
-    return ", ".join(f"{count:,} {what}" for what, count in (+totals).most_common()) or "nothing"
+    return ", ".join(f"{count:,} {what}" for what, count in totals.most_common() if count) or "nothing"

@@ -1,13 +1,14 @@
 """G before the rounds, and after them."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.metrics.records import Metric
 from kpipe.scienceie.averaging import average_weights
 from kpipe.scienceie.brat import Passage
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.manifests import StoredMetric, stored_metrics
 from kpipe.tasks.pretrained import EncoderSpec
 from kpipe.tasks.scienceie.materials import Materials
 from kpipe.tasks.stages import stage
@@ -39,7 +40,7 @@ def average_generators(draft: Draft, materials: Materials, folds: list[Artifact]
     """One G that has learned from every text, and less of the noise in any one's labels."""
     average_weights([fold.folder / "generator" for fold in folds], draft.folder / "generator")
     save_beliefs(draft, materials, materials.bench.scored_splits)
-    draft.metrics = folds[0].manifest["metrics"]  # one fold's learning curve stands for all
+    draft.metrics = folds[0].manifest.metrics  # one fold's learning curve stands for all
 
 
 @stage("finished-generator", version=2)
@@ -83,5 +84,5 @@ def save_beliefs(draft: Draft, materials: Materials, readings: dict[str, list[Pa
         generator.believe(materials.bench.analysis(passages)).save(draft.folder / f"{name}.safetensors")
 
 
-def on_dev(figures: dict[str, float], step: int) -> list[dict[str, Any]]:
-    return [asdict(Metric("dev", name, value, step=step)) for name, value in figures.items()]
+def on_dev(figures: dict[str, float], step: int) -> list[StoredMetric]:
+    return stored_metrics(Metric("dev", name, value, step=step) for name, value in figures.items())

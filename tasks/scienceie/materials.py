@@ -21,8 +21,11 @@ class Materials(NamedTuple):
 
     def held_out(self, folds: list[Artifact], settings: RankerSettings) -> list["Labelled"]:
         """The candidates in each fold, by the G that had not learned from it."""
-        places = [fold.manifest["parameters"] for fold in folds]
-        parts = [self.bench.fold(place["fold"], place["n_folds"])[1] for place in places]
+        places = [fold.manifest for fold in folds]
+        parts = [
+            self.bench.fold(place.argument("fold", int), place.argument("n_folds", int))[1]
+            for place in places
+        ]
         return [
             self.bench.labelled(part, fold.folder / "held-out.safetensors", settings.sources)
             for part, fold in zip(parts, folds, strict=True)

@@ -1,7 +1,7 @@
 """C and the type classifier: in a model, or in a row of the paper's tables."""
 
 import shutil
-from dataclasses import asdict
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from safetensors.numpy import load_file
@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 from kpipe.extraction.model_folders import write_config
 from kpipe.scienceie.recipes import RankerSettings
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.manifests import stored_metrics
 from kpipe.tasks.scienceie.materials import Materials
 from kpipe.tasks.stages import stage
 
@@ -31,7 +32,7 @@ def fit_system(
     """In one folder with all else that extraction needs."""
     ranker = _fit_and_score(draft, materials, trained, settings, seed)
     for earlier in (*trained.rounds, trained.generator):
-        draft.metrics += earlier.manifest["metrics"]
+        draft.metrics += earlier.manifest.metrics
     (draft.folder / "ranker").mkdir()
     ranker.save(draft.folder / "ranker")
     shutil.copytree(trained.generator.folder / "generator", draft.folder / "generator")
@@ -45,7 +46,7 @@ def score_variant(
 ) -> None:
     """Scored, and not kept as a model."""
     _fit_and_score(draft, materials, trained, settings, seed)
-    draft.metrics = [metric | {"model": name} for metric in draft.metrics]
+    draft.metrics = [replace(metric, model=name) for metric in draft.metrics]
 
 
 def _fit_and_score(
@@ -62,5 +63,5 @@ def _fit_and_score(
     scores = [
         metric for split, labelled in splits.items() for metric in bench.report(ranker, split, labelled)
     ]
-    draft.metrics = list(map(asdict, recall_of(held_out) + scores))
+    draft.metrics = stored_metrics(recall_of(held_out) + scores)
     return ranker

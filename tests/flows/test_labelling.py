@@ -129,7 +129,7 @@ def test_verify_use_and_gc_look_after_a_store(run, encoder, sql, cli, tmp_path, 
     )
     rows = sql("SELECT sentence_id, text, labels FROM sentences ORDER BY 1")
 
-    lost = max(Store.open().artifacts("labels"), key=lambda shard: shard.manifest["created_at"]).files()[0]
+    lost = max(Store.open().artifacts("labels"), key=lambda shard: shard.manifest.created_at).files()[0]
     lost.unlink()
     assert (verified := cli("verify")).status == 1
     assert f"{lost} is missing" in verified.out

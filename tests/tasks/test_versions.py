@@ -6,6 +6,7 @@ pinned.json with the one that the failure prints.
 
 import json
 import re
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -48,13 +49,13 @@ def fingerprint(artifacts):
     for artifact in artifacts:
         manifest, is_stable = artifact.manifest, artifact.kind not in CHAOTIC
         files = [exact(content(path)) for path in artifact.files() if is_stable]
-        names = sorted({metric["metric"] for metric in manifest["metrics"]})
+        names = sorted({metric.metric for metric in manifest.metrics})
         floats += [
-            m["value"]
-            for m in manifest["metrics"]
-            if is_stable and m["step"] in (None, 1) and re.search("loss|cosine", m["metric"])
+            m.value
+            for m in manifest.metrics
+            if is_stable and m.step in (None, 1) and re.search("loss|cosine", m.metric)
         ]
-        hashes.append(hash_json([list(manifest["files"]), files, names, manifest["drops"]]))
+        hashes.append(hash_json([list(manifest.files), files, names, list(map(asdict, manifest.drops))]))
     return hash_json(sorted(hashes))[:16], round(float(np.sum(floats)), 3)
 
 
@@ -74,7 +75,7 @@ def test_every_stage_is_pinned():
 @pytest.mark.parametrize("kind", PINNED)
 def test_a_stage_gives_what_its_version_gave(calibrated, kind):
     artifacts = list(calibrated.artifacts(kind))
-    found = [artifacts[0].manifest["version"], *fingerprint(artifacts)]
+    found = [artifacts[0].manifest.version, *fingerprint(artifacts)]
     version, digest, total = PINNED[kind]
     tolerance = 0.05 if kind.endswith(("generator", "tagger")) else 0.001  # dropout differs between CPUs
     assert found == [version, digest, pytest.approx(total, rel=tolerance, abs=0.002)], (
