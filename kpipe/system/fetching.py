@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -16,13 +16,23 @@ from kpipe.errors import InputError
 from kpipe.system.hashing import hash_file, hash_json
 from kpipe.system.progress import progress
 
+Validate = Callable[[Path], object]
+
 _LONGEST_WAIT = 900  # seconds
 _AS_STORED = {"Accept-Encoding": "identity"}  # so that byte ranges and checksums are the file's own
 
 
 @contextmanager
 def connect(url: str) -> Iterator[httpx.Client]:
-    """A client that says who is asking. Network faults come out as ConnectionError, which is retried."""
+    """An HTTP client whose User-Agent names kpipe and `KPIPE_CONTACT`.
+
+    Args:
+        url: What the block fetches. It is only used in error messages.
+
+    Raises:
+        InputError: The URL is malformed, or redirects without end.
+        ConnectionError: The network failed. Tasks retry this.
+    """
     contact = f" ({settings.contact()})" if settings.contact() else ""
     agent = f"kpipe/{version('kpipe')}{contact} httpx/{httpx.__version__}".encode()
     try:
@@ -35,7 +45,12 @@ def connect(url: str) -> Iterator[httpx.Client]:
 
 
 def check(response: httpx.Response) -> httpx.Response:
-    """A refusal is bad input. A busy server is a passing fault, raised after the wait that it asks for."""
+    """The response itself, unless its status is an error.
+
+    Raises:
+        ConnectionError: The server is busy or broken. This comes after the wait that it asks for.
+        InputError: The server refuses the request, so that trying again cannot help.
+    """
     message = f"{response.url} answered {response.status_code} {response.reason_phrase}."
     if response.status_code in (408, 429) or response.is_server_error:
         wait_as_asked(response)
@@ -46,54 +61,118 @@ def check(response: httpx.Response) -> httpx.Response:
 
 
 def wait_as_asked(response: httpx.Response, default: float = 0) -> None:
+    """Sleep for the seconds in the `Retry-After` header, 15 minutes at most, or else for `default`."""
     asked = response.headers.get("Retry-After", "")
     time.sleep(min(float(asked), _LONGEST_WAIT) if asked.isdecimal() else default)
 
 
-def download(url: str, folder: Path | None = None, *, sha256: str | None = None, fixed: bool = False) -> Path:
-    """The file, in the cache. Unless it is `fixed` or has a checksum, the server is asked if it changed."""
-    name = re.sub(r"[^\w.-]", "_", unquote(urlsplit(url).path.rpartition("/")[2])).lstrip(".") or "download"
+def download(
+    url: str,
+    folder: Path | None = None,
+    *,
+    sha256: str | None = None,
+    fixed: bool = False,
+    validate: Validate | None = None,
+) -> Path:
+    """Fetch a file into the cache, unless it is there already. A broken transfer resumes.
+
+    Args:
+        url: The file's address.
+        folder: Where to keep it. By default, a folder of its own under `KPIPE_CACHE`.
+        sha256: Its published checksum.
+        fixed: Whether it never changes. Without this or `sha256`, the server is asked each time.
+        validate: Raises `InputError`, with the reason, for a file that is not of the expected kind,
+            such as an error page. It must judge by content and not by name. A new file that fails
+            is not kept, and a cached file that fails is fetched again.
+
+    Returns:
+        The file's path.
+
+    Raises:
+        InputError: The server refuses, or the file fails `validate`.
+        ConnectionError: The transfer failed, or the file does not match `sha256`.
+    """
+    name = _file_name(url)
     folder = folder or settings.cache_folder() / "downloads" / hash_json(url)[:16]
-    target, partial, tag, lock = (
-        folder / n for n in (name, f".{name}.partial", f".{name}.tag", f".{name}.lock")
-    )
-    with FileLock(lock), connect(url) as client:
-        if target.exists() and (
-            hash_file(target) == sha256 if sha256 else fixed or _is_unchanged(client, url, tag)
-        ):
+    target = folder / name
+    partial = folder / f".{name}.partial"
+    tag = folder / f".{name}.tag"  # the server's name for the version that was fetched
+
+    def is_current(client: httpx.Client) -> bool:
+        if sha256:
+            return hash_file(target) == sha256
+        return fixed or _is_unchanged(client, url, tag)
+
+    with FileLock(folder / f".{name}.lock"), connect(url) as client:
+        if target.exists() and not _fault_of(target, validate) and is_current(client):
             return target
         target.unlink(missing_ok=True)
         _transfer(client, url, partial, tag, is_fixed=bool(sha256 or fixed))
         if sha256 and hash_file(partial) != sha256:
             partial.unlink()
             raise ConnectionError(f"{url} does not match its published checksum.")
+        if fault := _fault_of(partial, validate):
+            partial.unlink()
+            raise InputError(f"{url} did not give the expected file: {fault}")
         return partial.replace(target)
 
 
-def _validator(response: httpx.Response) -> str:
-    tag = response.headers.get("ETag", "W/")
-    return str(response.headers.get("Last-Modified", "") if tag.startswith("W/") else tag)
+def _file_name(url: str) -> str:
+    last_part = unquote(urlsplit(url).path.rpartition("/")[2])
+    return re.sub(r"[^\w.-]", "_", last_part).lstrip(".") or "download"
+
+
+def _fault_of(path: Path, validate: Validate | None) -> InputError | None:
+    try:
+        if validate:
+            validate(path)
+    except InputError as error:
+        return error
+    return None
+
+
+def _version_of(response: httpx.Response) -> str:
+    """A strong ETag, or else the date of the last change: the two things that `If-Range` takes."""
+    etag: str = response.headers.get("ETag", "")
+    if etag and not etag.startswith("W/"):
+        return etag
+    return str(response.headers.get("Last-Modified", ""))
+
+
+def _read_tag(tag: Path) -> str:
+    return tag.read_text() if tag.exists() else ""
 
 
 def _is_unchanged(client: httpx.Client, url: str, tag: Path) -> bool:
+    known = _read_tag(tag)
+    if not known:
+        return False
     with client.stream("GET", url, headers=_AS_STORED) as response:
-        return tag.exists() and bool(known := tag.read_text()) and _validator(check(response)) == known
+        return _version_of(check(response)) == known
 
 
 def _transfer(client: httpx.Client, url: str, partial: Path, tag: Path, *, is_fixed: bool) -> None:
-    """`If-Range` makes the server send all of a file that has changed since the part was fetched."""
-    validator = tag.read_text() if tag.exists() else ""
-    have = partial.stat().st_size if partial.exists() and (validator or is_fixed) else 0
-    have = max(0, have - 1)  # so that the range is never empty
-    resuming = {"Range": f"bytes={have}-"} | ({"If-Range": validator} if validator else {})
-    with client.stream("GET", url, headers=_AS_STORED | (resuming if have else {})) as response:
-        if response.status_code == 416:
-            partial.unlink()
+    """Fetch what `partial` lacks. With `If-Range`, the server sends all of a file that has changed."""
+    known = _read_tag(tag)
+    offset = 0
+    if partial.exists() and (known or is_fixed):
+        offset = max(0, partial.stat().st_size - 1)  # one byte again, so that the range is never empty
+    headers = dict(_AS_STORED)
+    if offset:
+        headers["Range"] = f"bytes={offset}-"
+        if known:
+            headers["If-Range"] = known
+
+    with client.stream("GET", url, headers=headers) as response:
+        if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+            partial.unlink(missing_ok=True)
             raise ConnectionError(f"{url} has become shorter since a part of it was fetched.")
-        have *= check(response).status_code == 206
-        size = have + int(response.headers.get("Content-Length", 0))
-        with partial.open("ab") as file, progress(f"Downloading {url[-30:]}", size or None, "B", have) as bar:
-            file.truncate(have)
-            tag.write_text(_validator(response))
+        if check(response).status_code != httpx.codes.PARTIAL_CONTENT:
+            offset = 0
+        size = offset + int(response.headers.get("Content-Length", 0))
+        bar = progress(f"Downloading {url[-30:]}", size or None, "B", offset)
+        with bar, partial.open("ab") as file:
+            file.truncate(offset)
+            tag.write_text(_version_of(response))
             for block in response.iter_raw():
                 bar.update(file.write(block))
