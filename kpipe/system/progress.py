@@ -10,7 +10,14 @@ T = TypeVar("T")
 
 
 def progress(what: str, total: int | None, unit: str, done: int = 0) -> "tqdm[NoReturn]":
-    """A bar that appears once the work has taken a second. In a log it is redrawn rarely."""
+    """A bar that appears once the work has taken a second. In a log it is redrawn rarely.
+
+    Args:
+        what: The bar's label.
+        total: The amount of work, if it is known.
+        unit: What is counted, such as `pages`, or `B` for bytes.
+        done: The amount that was done before, when work resumes.
+    """
     return tqdm(
         desc=what,
         total=total,
@@ -27,10 +34,16 @@ def progress(what: str, total: int | None, unit: str, done: int = 0) -> "tqdm[No
 
 def say(message: str) -> None:
     """A line on standard error that does not break a bar."""
-    tqdm.write(message, file=sys.stderr)
+    tqdm.write(printable(message), file=sys.stderr)
+
+
+def printable(message: str) -> str:
+    """The message, with escapes for what is not Unicode, such as the bytes of a Latin-1 file name."""
+    return message.encode("utf-8", "backslashreplace").decode()
 
 
 def counted(items: Iterable[T], what: str, unit: str, total: int | None = None) -> Iterator[T]:
+    """The items, with a `progress` bar that counts them as they are taken."""
     with progress(what, total, unit) as bar:
         for item in items:
             yield item
