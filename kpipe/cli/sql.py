@@ -16,6 +16,7 @@ from kpipe.errors import InputError
 Rows = Iterator[tuple[Any, ...]]
 
 _TABLE_ROWS = 1000
+_FETCHED_ROWS = 2048
 
 
 @click.command()
@@ -38,13 +39,15 @@ def sql(query: str, form: str) -> None:
             result = connection.execute(sys.stdin.read() if query == "-" else query)
             if result is None or not result.description:
                 raise InputError("The query is empty.")
-            batches = iter(lambda: result.fetchmany(2048), [])
+            batches = iter(lambda: result.fetchmany(_FETCHED_ROWS), [])
             # The first rows are fetched at once, so that a query that fails prints nothing.
             rows = chain(next(batches, []), chain.from_iterable(batches))
             columns = [column[0] for column in result.description]
-            {"table": _as_table, "csv": print_csv, "json": _as_json}[form](columns, rows)
+            print_rows = {"table": _as_table, "csv": print_csv, "json": _as_json}[form]
+            print_rows(columns, rows)
     except duckdb.Error as error:
-        advice = "\nA file of the store may be damaged: try `kpipe verify`." if "key=" in str(error) else ""
+        names_a_stored_file = "key=" in str(error)
+        advice = "\nA file of the store may be damaged: try `kpipe verify`." if names_a_stored_file else ""
         raise InputError(f"{error}{advice}") from error
 
 
@@ -57,10 +60,15 @@ def _as_table(columns: list[str], rows: Rows) -> None:
 
 
 def _as_json(columns: list[str], rows: Rows) -> None:
+    if repeated := [name for name in columns if columns.count(name) > 1]:
+        raise InputError(f"JSON cannot hold two columns named {repeated[0]!r}. Rename one with AS.")
     encode = json.JSONEncoder(default=str).encode
     sys.stdout.write("[")
-    for i, row in enumerate(rows):
-        sys.stdout.write(",\n" * bool(i) + encode(dict(zip(columns, map(_plain, row), strict=True))))
+    separator = ""
+    for row in rows:
+        record = dict(zip(columns, map(_plain, row), strict=True))
+        sys.stdout.write(separator + encode(record))
+        separator = ",\n"
     sys.stdout.write("]\n")
 
 

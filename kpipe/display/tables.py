@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
-_FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
+_FORMULA = re.compile(r"\s*[=+@\-＝＋＠－]|[\t\r]")  # how one starts; the wide signs count in East Asia
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Cells wrap in a terminal. In a pipe each row is one line, however long."""
+    """Print aligned columns. Cells wrap in a terminal; in a pipe each row is one line, however long."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -28,6 +28,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def print_records(records: Sequence[Mapping[str, object]]) -> None:
+    """Print a table with a row for each record, and a column for each key that any of them has."""
     columns = list(dict.fromkeys(column for record in records for column in record))
     print_table(columns, [[record.get(column) for column in columns] for record in records])
 
@@ -40,12 +41,18 @@ def shown(value: object) -> str:
 
 
 def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Print CSV in which no text can run as a formula in a spreadsheet.
+
+    Text that starts like a formula gets an apostrophe before it, and so does text that starts with an
+    apostrophe. So `cell.removeprefix("'")` gives back every cell exactly.
+    """
     writer = csv.writer(sys.stdout)
     writer.writerow(map(_inert, columns))
     writer.writerows(map(_inert, row) for row in rows)
 
 
 def _inert(value: object) -> object:
-    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-    return f"'{value}" if is_formula else value
+    if not isinstance(value, str):
+        return value
+    is_formula = _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    return f"'{value}" if is_formula or value.startswith("'") else value

@@ -6,6 +6,7 @@ from pathlib import Path
 
 
 def hash_file(path: Path) -> str:
+    """The hash of a file's bytes, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -18,4 +19,5 @@ def hash_folder(folder: Path) -> str:
 
 
 def hash_json(value: object) -> str:
+    """The hash of anything that JSON can hold. The order of a dictionary's keys does not matter."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
