@@ -7,7 +7,7 @@ from functools import partial
 from unittest.mock import patch
 
 import kpipe
-from kpipe.labelling.spec import DEFAULT_ENCODERS
+from kpipe.languages import ENGLISH
 from kpipe.metrics.at_k import N_PREDICTIONS
 
 Extract = Callable[[list[str]], list[list[str]]]
@@ -32,7 +32,7 @@ def keybert_noun_phrases() -> Extract:
 
     from kpipe.text.tags import load_pipeline
 
-    nlp = load_pipeline(None, False)
+    nlp = load_pipeline(ENGLISH.pipeline, False)
 
     def options(texts: list[str]) -> dict[str, object]:
         found = {}
@@ -51,7 +51,7 @@ def keybert_noun_phrases() -> Extract:
 def _keybert(options: Callable[[list[str]], dict[str, object]]) -> Extract:
     from keybert import KeyBERT
 
-    model = KeyBERT(DEFAULT_ENCODERS["salience"])
+    model = KeyBERT(ENGLISH.encoders["salience"])
     return lambda texts: [
         [phrase for phrase, _ in found]
         for found in model.extract_keywords(texts, top_n=N_PREDICTIONS, **options(texts))
@@ -70,7 +70,7 @@ def plain_bert() -> Extract:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    name = DEFAULT_ENCODERS["cosine"]
+    name = ENGLISH.encoders["cosine"]
     tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
 
     @torch.inference_mode()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from safetensors.numpy import load_file, save_file
 
@@ -11,7 +11,7 @@ from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.extraction.registry import BASELINES, LABELLERS, load_model
 from kpipe.extraction.selection import Selection
-from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
+from kpipe.labelling.spec import LabellerSpec, load_labeller
 from kpipe.metrics.at_k import N_PREDICTIONS, scores_at_k
 from kpipe.metrics.datasets import Dataset, dataset_name
 from kpipe.metrics.records import Metric
@@ -69,9 +69,7 @@ def find_contenders(models: list[str], encoder: str | None, heads: str | None) -
         if isinstance(found, Path):
             return Contender(name, hash_folder(found), found)
         if found in LABELLERS:
-            spec = LabellerSpec.resolve(
-                cast("Method", found), encoder, heads if found == "salience" else None
-            )
+            spec = LabellerSpec.resolve(found, encoder, heads if found == "salience" else None)
             return Contender(f"{name} ({Path(encoder).name})" if encoder else name, keyed_fields(spec), spec)
         return Contender(name, find_pipeline().pipeline_revision, found)
 

@@ -22,7 +22,7 @@ class TaggedBaseline(Extractor):
         self._pipeline = settings.spacy_pipeline()
 
     def rank(self, texts: list[str]) -> Ranking:
-        words = Words.split(texts)
+        words = Words.split(texts, self.language)
         return self.rank_tagged(words, analyse(words, self._pipeline).tags)
 
     @staticmethod

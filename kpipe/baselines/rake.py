@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kpipe.extraction.candidates import is_content, join_runs
+from kpipe.extraction.candidates import join_runs
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.text.arrays import ranges
@@ -13,8 +13,8 @@ class Rake(Extractor):
     """Phrases lie between stop words and marks. Each sums its words' degree over frequency."""
 
     def rank(self, texts: list[str]) -> Ranking:
-        words = Words.split(texts)
-        phrases = Phrases(words, join_runs(words, words.where(is_content)))
+        words = Words.split(texts, self.language)
+        phrases = Phrases(words, join_runs(words, words.is_content))
         lengths = phrases.spans.stop - phrases.spans.first
         terms = phrases.terms[ranges(phrases.spans.first, lengths)]
         degree = np.bincount(terms, np.repeat(lengths, lengths), len(words))

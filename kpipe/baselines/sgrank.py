@@ -3,6 +3,7 @@ the State of the Art in Unsupervised Keyphrase Extraction" (2015).
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from kpipe.baselines.base import TaggedBaseline, pagerank
 from kpipe.extraction.candidates import (
     Spans,
     Tags,
-    is_content,
     is_noun,
     is_noun_or_adjective,
     join_runs,
@@ -24,6 +24,9 @@ _MAX_WORDS = 6
 _GRAPH_TERMS = 100
 _WINDOW_WORDS = 1500
 _CUTOFF_WORDS = 3000
+_BLOCK_POSITIONS = 256
+# By distance in words. It is 0 from the window's end on.
+_CLOSENESS = np.log(_WINDOW_WORDS / np.maximum(np.arange(_WINDOW_WORDS + 1), 1))
 
 
 class SGRank(TaggedBaseline):
@@ -34,7 +37,7 @@ class SGRank(TaggedBaseline):
 
     @staticmethod
     def rank_tagged(words: Words, tags: Tags) -> Ranking:
-        runs = join_runs(words, words.where(is_content) & is_noun_or_adjective(tags))
+        runs = join_runs(words, words.is_content & is_noun_or_adjective(tags))
         first, stop = subspans(runs, _MAX_WORDS)
         ends_well = is_noun(tags)[stop - 1]
         phrases = Phrases(words, Spans(first[ends_well], stop[ends_well]))
@@ -60,18 +63,31 @@ def _edges(phrases: Phrases, places: Ints) -> tuple[Ints, Ints, Floats]:
     """Each pair of a text's heaviest terms, with the mean closeness of their mentions."""
     in_graph = places[phrases.of_mention] < _GRAPH_TERMS
     terms, first = phrases.of_mention[in_graph], phrases.spans.first[in_graph]
-    where = first + _WINDOW_WORDS * phrases.words.text_ids[first]  # texts lie a window apart
-    sums, counts = np.zeros((2, len(places), _GRAPH_TERMS))
-    partners = np.zeros(sums.shape, np.int64)
-    for ahead in range(1, len(terms)):
-        near = np.flatnonzero(where[ahead:] - where[:-ahead] < _WINDOW_WORDS)
-        if not len(near):
-            break
-        near = near[terms[near] != terms[near + ahead]]
-        one, other = np.sort([terms[near], terms[near + ahead]], axis=0)
-        distance = np.maximum(where[near + ahead] - where[near], 1)
-        np.add.at(sums, (one, places[other]), np.log(_WINDOW_WORDS / distance))
-        np.add.at(counts, (one, places[other]), 1)
-        partners[one, places[other]] = other
-    linked = np.nonzero(counts)
-    return linked[0], partners[linked], sums[linked] / counts[linked]
+    edges: list[tuple[Ints, Ints, Floats]] = [(terms[:0], terms[:0], np.zeros(0))]
+    for start, stop in pairwise(np.unique(np.searchsorted(first, phrases.words.bounds))):
+        own_terms, columns = np.unique(terms[start:stop], return_inverse=True)
+        sums, counts = _closeness(first[start:stop], columns)
+        one, other = np.nonzero(np.triu(counts, 1))
+        edges.append((own_terms[one], own_terms[other], sums[one, other] / counts[one, other]))
+    ones, others, means = map(np.concatenate, zip(*edges, strict=True))
+    return ones, others, means
+
+
+def _closeness(first: Ints, terms: Ints) -> tuple[Floats, Floats]:
+    """For every two terms of one text: the summed closeness of their pairs of mentions, and how many pairs.
+
+    It works a block of positions at a time, so time is linear in the text, however dense its terms.
+    """
+    positions, rows = np.unique(first, return_inverse=True)
+    sums, counts = np.zeros((2, terms.max() + 1, terms.max() + 1))
+    for start in range(0, len(positions), _BLOCK_POSITIONS):
+        block = positions[start : start + _BLOCK_POSITIONS]
+        low, high = np.searchsorted(positions, [block[0] - _WINDOW_WORDS, block[-1] + _WINDOW_WORDS])
+        near = slice(*np.searchsorted(rows, [low, high]))
+        starts_near = np.zeros((high - low, len(sums)))  # which terms start at each position
+        starts_near[rows[near] - low, terms[near]] = 1
+        starts_in_block = starts_near[start - low :][: len(block)]
+        closeness = _CLOSENESS.take(np.abs(positions[low:high, None] - block), mode="clip")
+        sums += starts_near.T @ closeness @ starts_in_block
+        counts += starts_near.T @ np.sign(closeness) @ starts_in_block
+    return sums, counts

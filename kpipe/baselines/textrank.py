@@ -3,7 +3,7 @@
 import numpy as np
 
 from kpipe.baselines.base import TaggedBaseline, pagerank
-from kpipe.extraction.candidates import Tags, is_content, is_noun_or_adjective, join_runs
+from kpipe.extraction.candidates import Tags, is_noun_or_adjective, join_runs
 from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.text.words import Words
 
@@ -16,7 +16,7 @@ class TextRank(TaggedBaseline):
 
     @staticmethod
     def rank_tagged(words: Words, tags: Tags) -> Ranking:
-        is_node = words.where(is_content) & is_noun_or_adjective(tags)
+        is_node = words.is_content & is_noun_or_adjective(tags)
         phrases = Phrases(words, join_runs(words, is_node))
         second = np.flatnonzero(is_node & np.roll(is_node, 1) & ~words.opens_block)
         edges = np.unique(np.sort([phrases.terms[second - 1], phrases.terms[second]], axis=0), axis=1)

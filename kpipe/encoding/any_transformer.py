@@ -3,20 +3,23 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 
 from kpipe.encoding.hardware import Hardware
-from kpipe.encoding.networks import Groups, Head, by_group
+from kpipe.encoding.networks import Groups, Head, by_group, refuse_missing
+from kpipe.errors import InputError
+
+_DROPPED_POSITIONS = ("relative_key", "relative_key_query")
+_UNUSED_PARTS = ("pooler.", "decoder.")
 
 
 class TransformersNetwork:
     def __init__(self, folder: Path, hardware: Hardware) -> None:
-        from transformers import AutoModel
-
-        with quiet_transformers():
-            model = AutoModel.from_pretrained(folder, attn_implementation="eager", dtype=hardware.dtype)
+        model = load_pretrained(folder, attn_implementation="eager", dtype=hardware.dtype)
         self._model = (model.encoder if model.config.is_encoder_decoder else model).to(hardware.device)
         self.n_layers = model.config.num_hidden_layers
         self.n_heads = model.config.num_attention_heads
@@ -38,6 +41,31 @@ class TransformersNetwork:
             received = [layers[layer][:, head].float().sum(1).flatten() for layer, head in heads]
             sums.append(torch.stack(received, 1))
         return torch.cat(sums)
+
+
+def load_pretrained(folder: Path, **options: Any) -> Any:
+    """The transformers model in a folder, with no code from that folder run.
+
+    Raises:
+        InputError: If it would not compute what was trained: weights are missing, or transformers has
+            dropped its kind of positions. It would go on in both cases, with random or absolute ones.
+    """
+    from transformers import AutoModel
+
+    with quiet_transformers():
+        try:
+            model, loading = AutoModel.from_pretrained(
+                folder, trust_remote_code=False, output_loading_info=True, **options
+            )
+        except (ValueError, RuntimeError, SafetensorError) as error:
+            raise InputError(f"{folder} holds no encoder that kpipe can run: {error}") from error
+    positions = getattr(model.config, "position_embedding_type", None)
+    if positions in _DROPPED_POSITIONS:
+        raise InputError(
+            f"The encoder in {folder} has {positions} positions, which transformers has dropped."
+        )
+    refuse_missing(folder, [name for name in loading["missing_keys"] if not name.startswith(_UNUSED_PARTS)])
+    return model
 
 
 @contextmanager

@@ -47,6 +47,7 @@ def _is_whole(folder: Path) -> bool:
 
 def _download(name: str) -> Path:
     from huggingface_hub import errors, snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     try:
         weights = try_to_load_from_cache(name, "model.safetensors")
@@ -55,7 +56,7 @@ def _download(name: str) -> Path:
             return Path(weights).parent
         folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
         return folder if _is_whole(folder) else Path(snapshot_download(name, allow_patterns=_OLD_WEIGHTS))
-    except (errors.HFValidationError, errors.HfHubHTTPError, errors.LocalEntryNotFoundError) as error:
+    except (errors.HFValidationError, httpx.HTTPError, errors.LocalEntryNotFoundError) as error:
         answer = error if isinstance(error, errors.HfHubHTTPError) else error.__cause__
         status = answer.response.status_code if isinstance(answer, errors.HfHubHTTPError) else None
         if isinstance(error, errors.HFValidationError) or status in (401, 403, 404):

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig
 
-from kpipe.encoding.any_transformer import quiet_transformers
+from kpipe.encoding.any_transformer import load_pretrained, quiet_transformers
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.encoder import WindowReader, Windows
 from kpipe.encoding.hardware import Hardware
@@ -26,11 +26,10 @@ class LearningEncoder(nn.Module):
         super().__init__()
         # bf16 on a GPU too: training in float16 would need loss scaling.
         self.hardware = Hardware(hardware.device, "bfloat16" if hardware.is_half else "float32")
-        config = AutoConfig.from_pretrained(checkpoint.folder)
+        config = AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
         config.attention_probs_dropout_prob = 0.0  # lets attention run fused
         config.num_hidden_layers = min(config.num_hidden_layers, n_layers or config.num_hidden_layers)
-        with quiet_transformers():
-            self.model = AutoModel.from_pretrained(checkpoint.folder, config=config, dtype=torch.float32)
+        self.model = load_pretrained(checkpoint.folder, config=config, dtype=torch.float32)
         self.width: int = config.hidden_size
         self.read = WindowReader(
             load_tokenizer(checkpoint), min(window_pieces, config.max_position_embeddings - 2)

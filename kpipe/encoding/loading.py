@@ -27,6 +27,8 @@ def load_network(folder: Path, hardware: Hardware) -> Network:
         if not is_plain_bert:
             return TransformersNetwork(folder, hardware)
         return (Int8Bert if hardware.precision == "int8" else PackedBert)(folder, hardware)
+    except InputError:
+        raise
     except (ValueError, KeyError, SafetensorError) as error:
         raise InputError(f"{folder} holds no encoder that kpipe can run: {error}") from error
 
@@ -38,7 +40,9 @@ def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
         from transformers import AutoTokenizer
 
         with quiet_transformers():
-            tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder).backend_tokenizer
+            tokenizer = AutoTokenizer.from_pretrained(
+                checkpoint.folder, trust_remote_code=False
+            ).backend_tokenizer
     else:
         raise InputError(f"The encoder {checkpoint.name!r} has no tokenizer.")
     tokenizer.no_padding()

@@ -1,9 +1,12 @@
 """What an encoder's network does with packed windows: end to end in one row, with no padding."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Protocol
 
 from torch import Tensor
+
+from kpipe.errors import InputError
 
 Head = tuple[int, int]  # layer, head
 Groups = Sequence[tuple[int, int]]  # runs of equal-length windows: how many, how long
@@ -29,3 +32,11 @@ def by_group(packed: Tensor, groups: Groups) -> Iterator[Tensor]:
     """Views of shape (windows, length, …)."""
     parts = packed.split([count * length for count, length in groups])
     return (part.unflatten(0, group) for part, group in zip(parts, groups, strict=True))
+
+
+def refuse_missing(folder: Path, missing: Sequence[str]) -> None:
+    """Raise an InputError if any weights are `missing` from the encoder in the folder."""
+    if missing:
+        raise InputError(
+            f"The encoder in {folder} lacks {len(missing)} of its weights, such as {min(missing)}."
+        )

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from kpipe.encoding.hardware import Hardware
 from kpipe.encoding.int8 import Int8Linear
-from kpipe.encoding.networks import Groups, Head, by_group
+from kpipe.encoding.networks import Groups, Head, by_group, refuse_missing
 
 _SAMPLE_PIECES = 64
 
@@ -32,6 +32,7 @@ class PackedBert:
                     if name.startswith(("embeddings.", "encoder.")):
                         name = name.replace(".gamma", ".weight").replace(".beta", ".bias")
                         self._weights[name] = file.get_tensor(stored).to(hardware.device, hardware.dtype)
+        refuse_missing(folder, [name for name in _weight_names(self.n_layers) if name not in self._weights])
         self._head_width = self.embeddings.shape[1] // self.n_heads
 
     @property
@@ -126,3 +127,16 @@ class Int8Bert(PackedBert):
             )
             self._rounded[names] = Int8Linear(weight, bias, inputs)
         return self._rounded[names](inputs).tensor_split(len(names), 1)
+
+
+def _weight_names(n_layers: int) -> list[str]:
+    of_a_layer = [
+        *(f"attention.self.{part}" for part in ("query", "key", "value")),
+        *(f"{block}.{part}" for block in ("attention.output", "output") for part in ("dense", "LayerNorm")),
+        "intermediate.dense",
+    ]
+    parts = [f"encoder.layer.{layer}.{part}" for layer in range(n_layers) for part in of_a_layer]
+    return [
+        *(f"embeddings.{table}_embeddings.weight" for table in ("word", "position", "token_type")),
+        *(f"{part}.{kind}" for part in ("embeddings.LayerNorm", *parts) for kind in ("weight", "bias")),
+    ]

@@ -1,27 +1,16 @@
 """Finding the runs of words that could be keyphrases."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kpipe.text.arrays import Bools, Ints, ranges
-from kpipe.text.stop_words import is_stop_word
 from kpipe.text.words import Words
 
 Tags = NDArray[np.str_]
 
 MAX_RUN_WORDS = 12  # a longer run is a list without commas, and is cut into several
-
-# Names such as "NaCl" and "COVID-19" are nouns, whatever the tagger says.
-_COINED = re.compile(r"[A-Z]?[a-z]+[A-Z]\w*|[A-Z]+-?\d+")
-_NAME_NUMBER = re.compile(r"\d{1,3}[A-Z]?|\d{1,2}\.\d")  # no year
-_DATE_WORD = re.compile(
-    r"Jan(uary)?|Feb(ruary)?|Mar(ch)?|Apr(il)?|May|June?|July?|Aug(ust)?|Sep(t|tember)?|Oct(ober)?"
-    r"|(Nov|Dec)(ember)?|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|AD"
-)
-_COUNTED = {"%", "percent", "million", "billion", "times", "years", "days"}
 
 
 class Spans(NamedTuple):
@@ -29,12 +18,6 @@ class Spans(NamedTuple):
 
     first: Ints
     stop: Ints
-
-
-def is_content(form: str) -> bool:
-    """Whether a word may be part of a phrase: not a stop word, a number, a mark or an address."""
-    is_plain = form.isalpha() or (any(map(str.isalpha, form)) and "/" not in form)
-    return is_plain and not is_stop_word(form)
 
 
 def is_noun(tags: Tags) -> Bools:
@@ -61,10 +44,11 @@ def join_runs(words: Words, inside: Bools, may_end: Bools | None = None) -> Span
 
 def with_numbers(words: Words, spans: Spans) -> Spans:
     """Each name takes a number that follows it, as in "Apollo 11", unless that starts a date or a sum."""
-    is_date, goes_on = words.where(_DATE_WORD.fullmatch), ~words.opens_block
+    grammar = words.language.grammar
+    is_date, goes_on = words.where(grammar.date_word.fullmatch), ~words.opens_block
     is_name = words.where(lambda form: form[0].isupper()) & ~is_date
-    is_number = words.where(_NAME_NUMBER.fullmatch) & goes_on
-    is_counted = (is_date | words.where(_COUNTED.__contains__)) & goes_on
+    is_number = words.where(grammar.name_number.fullmatch) & goes_on
+    is_counted = (is_date | words.where(grammar.counted.__contains__)) & goes_on
     numbered = is_name & np.roll(is_number, -1) & ~np.roll(is_counted, -2)
     is_free = spans.stop != np.roll(spans.first, -1)  # "5A" may start the next span
     return Spans(spans.first, spans.stop + (numbered[spans.stop - 1] & is_free))
@@ -72,15 +56,15 @@ def with_numbers(words: Words, spans: Spans) -> Spans:
 
 def noun_phrases(words: Words, tags: Tags) -> Spans:
     """Runs of adjectives, nouns and modifying participles that end in a noun, or in its number."""
-    content = words.where(is_content)
+    grammar, content = words.language.grammar, words.is_content
     adjective = content & (tags == "JJ")
-    noun = content & (is_noun(tags) | words.where(_COINED.fullmatch))
+    noun = content & (is_noun(tags) | words.where(grammar.coined.fullmatch))
     plain = noun | adjective | (content & words.where(lambda form: "-" in form))
 
     # A participle before a noun is a modifier, not a verb, where a noun phrase must be under way.
     before = np.roll(tags, 1)
-    after_determiner = (np.isin(before, ("DT", "PRP$", "POS")) | np.roll(adjective, 1)) & ~words.opens_block
-    after_link = words.opens_sentence | np.isin(before, ("IN", "CC", ",")) | np.roll(plain, 1)
+    after_determiner = (np.isin(before, grammar.determiner_tags) | np.roll(adjective, 1)) & ~words.opens_block
+    after_link = words.opens_sentence | np.isin(before, grammar.link_tags) | np.roll(plain, 1)
     participle = ((tags == "VBG") & after_determiner) | ((tags == "VBN") & (after_determiner | after_link))
     return with_numbers(words, join_runs(words, plain | (content & participle & np.roll(plain, -1)), noun))
 

@@ -11,6 +11,7 @@ from kpipe.errors import InputError
 from kpipe.extraction.phrases import Ranking
 from kpipe.extraction.results import Keyphrase, Keyphrases, Mention, Results
 from kpipe.extraction.selection import Selection
+from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import bounds_of
 from kpipe.text.windows import chunk_texts
 
@@ -21,6 +22,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 class Extractor(ABC):
     """A keyphrase model. A new one implements `rank`."""
 
+    language: Language = ENGLISH
     chunk_characters = 100_000  # how much text `rank` is given at a time
 
     @abstractmethod

@@ -31,7 +31,7 @@ class Phrases:
     def __init__(self, words: Words, spans: Spans) -> None:
         self.words = words
         self.spans = spans
-        self._form_stems = stem_phrases(words.forms)
+        self._form_stems = stem_phrases(words.forms, words.language)
         stems = words.spread(self._form_stems)
         joined = [
             " ".join(stems[a:b]).replace(" - ", " ")

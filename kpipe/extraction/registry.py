@@ -1,42 +1,50 @@
-"""The built-in models, and loading a trained one from its folder."""
+"""Every kind of model by its name. A new one is a line here, and is imported only when it is used."""
 
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
 
 from kpipe.errors import unknown
 from kpipe.extraction.model_folders import read_config
 
 if TYPE_CHECKING:
     from kpipe.extraction.extractor import Extractor
-    from kpipe.labelling.spec import Method
 
-LABELLERS = ("salience", "cosine")
+LABELLERS = {
+    "salience": "kpipe.labelling.salience:SalienceLabeller",
+    "cosine": "kpipe.labelling.cosine:CosineLabeller",
+}
 BASELINES = {
-    "noun-phrases": "kpipe.baselines.noun_phrases.NounPhrases",
-    "rake": "kpipe.baselines.rake.Rake",
-    "textrank": "kpipe.baselines.textrank.TextRank",
-    "sgrank": "kpipe.baselines.sgrank.SGRank",
+    "noun-phrases": "kpipe.baselines.noun_phrases:NounPhrases",
+    "rake": "kpipe.baselines.rake:Rake",
+    "textrank": "kpipe.baselines.textrank:TextRank",
+    "sgrank": "kpipe.baselines.sgrank:SGRank",
+}
+# By the `kpipe_model` of a folder's config.json. Each has a class method `load(folder)`.
+TRAINED = {
+    "tagger": "kpipe.tagger.model:Tagger",
+    "scienceie": "kpipe.scienceie.system:MentionExtractor",
 }
 BUILT_IN = (*LABELLERS, *BASELINES)
-_TRAINED = {"tagger": "kpipe.tagger.model.Tagger", "scienceie": "kpipe.scienceie.system.MentionExtractor"}
+_LABELLER_LOADER = "kpipe.labelling.spec:load_by_name"
 
 
 def load_model(model: str | Path, encoder: str | None = None, heads: str | None = None) -> "Extractor":
-    """A built-in model by its name, or a trained one from its folder."""
+    """A built-in model by its name, or a trained one from its folder.
+
+    Args:
+        model: A key of `LABELLERS` or `BASELINES`, or a folder.
+        encoder: For a labeller, an encoder in place of its default.
+        heads: For `salience`, attention heads in place of the encoder's calibrated ones.
+
+    Raises:
+        InputError: If the folder holds no model that this version knows.
+    """
     if isinstance(model, Path):
-        if (kind := read_config(model)["kpipe_model"]) not in _TRAINED:
-            raise unknown("kind of model", kind, _TRAINED, "A newer kpipe may know it.")
-        trained: Extractor = _imported(_TRAINED[kind]).load(model)
-        return trained
+        kind = read_config(model)["kpipe_model"]
+        if kind not in TRAINED:
+            raise unknown("kind of model", kind, TRAINED, "A newer kpipe may know it.")
+        return cast("Extractor", resolve_name(TRAINED[kind]).load(model))
     if model in BASELINES:
-        baseline: Extractor = _imported(BASELINES[model])()
-        return baseline
-    from kpipe.labelling.spec import LabellerSpec, load_labeller
-
-    return load_labeller(LabellerSpec.resolve(cast("Method", model), encoder, heads))
-
-
-def _imported(name: str) -> Any:
-    module, _, attribute = name.rpartition(".")
-    return getattr(import_module(module), attribute)
+        return cast("Extractor", resolve_name(BASELINES[model])())
+    return cast("Extractor", resolve_name(_LABELLER_LOADER)(model, encoder, heads))

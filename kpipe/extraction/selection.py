@@ -3,12 +3,14 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from kpipe.errors import InputError
 from kpipe.extraction.phrases import Ranking
+from kpipe.languages import Language
 from kpipe.text.stems import stem_phrases
 
 
@@ -35,14 +37,15 @@ class Selection:
         self._min_words = min_words
         self._max_words = max_words or np.inf
         self._diversity = diversity
-        self._excluded = frozenset(stem_phrases([phrase.replace("'s", " 's") for phrase in exclude]))
+        self._excluded = tuple(exclude)
 
     def choose(self, ranking: Ranking) -> Iterator[list[int]]:
         """For each text, the numbers of its chosen phrases, best first. The earlier wins a tie."""
         phrases = ranking.phrases
         allowed = (phrases.lengths >= self._min_words) & (phrases.lengths <= self._max_words)
         if self._excluded:
-            allowed &= np.array([stem not in self._excluded for stem in phrases.stems], np.bool_)
+            excluded = _stems_of(self._excluded, phrases.words.language)
+            allowed &= np.array([stem not in excluded for stem in phrases.stems], np.bool_)
         order = ranking.best_first()
         order = order[allowed[order]]
         bounds = np.searchsorted(phrases.text_ids[order], np.arange(len(phrases.words.texts) + 1))
@@ -71,3 +74,9 @@ class Selection:
                 for stem in stems:
                     uses[stem] += 1
         return chosen
+
+
+@lru_cache(maxsize=8)
+def _stems_of(phrases: tuple[str, ...], language: Language) -> frozenset[str]:
+    spaced = [phrase.replace(language.possessive, f" {language.possessive}") for phrase in phrases]
+    return frozenset(stem_phrases(spaced, language))

@@ -24,7 +24,7 @@ def choose_heads(labeller: Labeller, dataset: Dataset, n_layers: int | None = No
     """
     network = labeller.encoder.network
     heads = list(product(range(network.n_layers)[:n_layers], range(network.n_heads)))
-    words = Words.split(dataset.texts)
+    words = Words.split(dataset.texts, labeller.language)
     attention = labeller.encoder.attention(labeller.encoder.read(words), heads)
     phrases = Phrases(words, noun_phrases(words, analyse(words, labeller.pipeline).tags))
     text_ids = phrases.text_ids

@@ -5,7 +5,7 @@ Self-Labelling" (2019): keywords are the words closest to their sentence's mean 
 import numpy as np
 
 from kpipe.encoding.encoder import Windows
-from kpipe.extraction.candidates import is_content, is_noun_or_adjective, join_runs
+from kpipe.extraction.candidates import is_noun_or_adjective, join_runs
 from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.labelling.labeller import Labeller
 from kpipe.text.arrays import Floats
@@ -25,7 +25,7 @@ class CosineLabeller(Labeller):
         return self.encoder.cosines(windows)
 
     def phrase(self, words: Words, syntax: Syntax, weights: Floats) -> Ranking:
-        content = words.where(is_content)
+        content = words.is_content
         keywords = content & ~np.isin(syntax.entities, _NOT_NAMES)
 
         eligible = np.flatnonzero(content & is_noun_or_adjective(syntax.tags))

@@ -8,6 +8,7 @@ from functools import partial
 from kpipe.encoding.encoder import Encoder, WindowReader, Windows
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Ranking
+from kpipe.languages import ENGLISH, Language
 from kpipe.system.parallel import map_on_processes, map_on_threads, n_cores
 from kpipe.text.arrays import Floats
 from kpipe.text.tags import Syntax, analyse, load_pipeline
@@ -23,16 +24,26 @@ class Labels(Ranking):
 
 
 class Labeller(Extractor):
-    """Weighs words with an encoder, then makes phrases of them. A new one implements those steps."""
+    """Weighs words with an encoder, then makes phrases of them. A new one implements those two steps.
 
-    uses_entities = False
+    Args:
+        encoder: The pretrained network that reads the words.
+        pipeline: A spaCy pipeline's name or folder, in place of the language's own.
+        language: The language of the texts.
+    """
 
-    def __init__(self, encoder: Encoder, pipeline: str | None = None) -> None:
+    uses_entities = False  # whether `phrase` reads `Syntax.entities`, which double spaCy's cost
+    uses_heads = False  # whether the constructor takes attention `heads`
+
+    def __init__(self, encoder: Encoder, pipeline: str | None = None, language: Language = ENGLISH) -> None:
         self.encoder = encoder
         self.pipeline = pipeline
+        self.language = language
         self.chunk_characters = 6000 if encoder.hardware.is_cpu else 400_000
-        load_pipeline(pipeline, self.uses_entities)
-        self._prepare = partial(_prepare, read=encoder.read, pipeline=pipeline, entities=self.uses_entities)
+        load_pipeline(pipeline or language.pipeline, self.uses_entities)
+        self._prepare = partial(
+            _prepare, language=language, read=encoder.read, pipeline=pipeline, entities=self.uses_entities
+        )
 
     @abstractmethod
     def weigh(self, windows: Windows) -> Floats:
@@ -61,7 +72,7 @@ class Labeller(Extractor):
 
 
 def _prepare(
-    texts: list[str], read: WindowReader, pipeline: str | None, entities: bool
+    texts: list[str], language: Language, read: WindowReader, pipeline: str | None, entities: bool
 ) -> tuple[Words, Syntax, Windows]:
-    words = Words.split(texts)
+    words = Words.split(texts, language)
     return words, analyse(words, pipeline, entities=entities), read(words)

@@ -8,6 +8,7 @@ from kpipe.errors import InputError
 from kpipe.extraction.candidates import noun_phrases
 from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.labelling.labeller import Labeller
+from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import Floats
 from kpipe.text.tags import Syntax
 from kpipe.text.words import Words
@@ -19,8 +20,14 @@ class SalienceLabeller(Labeller):
     A head that is listed twice counts twice. With none given, all heads of the first layer serve.
     """
 
+    uses_heads = True
+
     def __init__(
-        self, encoder: Encoder, heads: list[Head] | None = None, pipeline: str | None = None
+        self,
+        encoder: Encoder,
+        heads: list[Head] | None = None,
+        pipeline: str | None = None,
+        language: Language = ENGLISH,
     ) -> None:
         n_layers, n_heads = encoder.network.n_layers, encoder.network.n_heads
         heads = heads or [(0, head) for head in range(n_heads)]
@@ -29,7 +36,7 @@ class SalienceLabeller(Labeller):
                 raise InputError(
                     f"The encoder has no head {layer}.{head}: it has {n_layers} layers of {n_heads} heads."
                 )
-        super().__init__(encoder, pipeline)
+        super().__init__(encoder, pipeline, language)
         self.heads = sorted(set(heads))
         self._shares = np.array([heads.count(head) / len(heads) for head in self.heads], np.float32)
 

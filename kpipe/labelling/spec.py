@@ -5,36 +5,55 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import AfterValidator
 
 from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
-from kpipe.system import downloads
+from kpipe.extraction.fingerprint import analysis_fingerprint
+from kpipe.extraction.registry import LABELLERS
+from kpipe.languages import ENGLISH, Language, find_language
 from kpipe.system.hashing import hash_folder
 
 if TYPE_CHECKING:
     from kpipe.labelling.labeller import Labeller
 
-Method = Literal["salience", "cosine"]
+DEFAULT_ENCODERS = ENGLISH.encoders
 
-DEFAULT_ENCODERS: dict[Method, str] = {
-    "salience": "sentence-transformers/all-MiniLM-L6-v2",
-    "cosine": "google-bert/bert-base-uncased",
-}
-# By the last part of the encoder's name. `kpipe run calibrate-heads` finds them for any other.
-_CALIBRATED_HEADS = {
-    "all-MiniLM-L6-v2": "3.3,3.9,4.0,4.0",
-    "bert-base-uncased": "0.1,0.9,4.1",
-}
-_KEEP_THEIR_PHRASES_IN_INT8 = {("salience", "all-MiniLM-L6-v2")}  # 98% of them, or more
+
+def check_method(method: str) -> str:
+    """The name of a labeller, or an InputError that lists them."""
+    if method not in LABELLERS:
+        raise InputError(f"The labeller must be {' or '.join(map(repr, LABELLERS))}, not {method!r}.")
+    return method
+
+
+Method = Annotated[str, AfterValidator(check_method)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabellerSpec:
-    """Where the encoder and the spaCy pipeline lie makes no difference; what they hold does."""
+    """A labeller's identity. Where its files lie makes no difference; what they hold does.
 
-    method: Method
+    Attributes:
+        method: A key of `LABELLERS`.
+        language: The language's code.
+        analysis: The fingerprint of the text analysis, from words to scores.
+        revision: The encoder's commit on the hub, or the hash of its folder.
+        heads: The attention heads, for a labeller that reads them.
+        precision: The type in which the encoder computes.
+        pipeline_revision: The spaCy pipeline's version, or the hash of its folder.
+        encoder: The encoder's name or folder.
+        pipeline: The spaCy pipeline's name or folder, unless it is the language's own.
+        on_cpu: Whether the encoder runs on a CPU.
+    """
+
+    method: str
+    language: str
+    analysis: str
     revision: str
     heads: str | None
     precision: str
@@ -45,23 +64,38 @@ class LabellerSpec:
 
     @classmethod
     def resolve(
-        cls, method: Method, encoder: str | None = None, heads: str | None = None, pipeline: str | None = None
+        cls,
+        method: str,
+        encoder: str | None = None,
+        heads: str | None = None,
+        pipeline: str | None = None,
+        language: Language = ENGLISH,
     ) -> "LabellerSpec":
-        if heads and method != "salience":
-            raise InputError(f"`heads` applies to salience, not to {method}.")
-        checkpoint = Checkpoint.find(encoder or DEFAULT_ENCODERS[method])
-        if method == "salience":
-            heads = check_heads(heads) if heads else _CALIBRATED_HEADS.get(Path(checkpoint.name).name)
-        pipeline = pipeline or settings.spacy_pipeline()
-        from kpipe.encoding.hardware import Hardware
+        """Fill in the defaults for this machine, downloading the encoder if need be.
 
-        hardware = Hardware.detect(int8=(method, Path(checkpoint.name).name) in _KEEP_THEIR_PHRASES_IN_INT8)
+        Raises:
+            InputError: If the encoder or pipeline is unknown, or `heads` do not apply.
+        """
+        from kpipe.encoding.hardware import Hardware
+        from kpipe.encoding.known import known_settings
+
+        uses_heads = _class_of(method).uses_heads
+        if heads and not uses_heads:
+            raise InputError(f"`heads` applies to salience, not to {method}.")
+        checkpoint = Checkpoint.find(encoder or language.encoders.get(method, language.encoders["salience"]))
+        known = known_settings(checkpoint.folder)
+        if uses_heads:
+            heads = check_heads(heads) if heads else known.heads
+        pipeline = pipeline or settings.spacy_pipeline()
+        hardware = Hardware.detect(int8=method in known.int8_labellers)
         return cls(
             method=method,
+            language=language.code,
+            analysis=analysis_fingerprint(language),
             revision=checkpoint.revision,
             heads=heads,
             precision=hardware.precision,
-            pipeline_revision=pipeline_revision(pipeline),
+            pipeline_revision=pipeline_revision(pipeline, language),
             encoder=checkpoint.name,
             pipeline=pipeline,
             on_cpu=hardware.is_cpu,
@@ -70,11 +104,13 @@ class LabellerSpec:
 
 @lru_cache(maxsize=1)
 def load_labeller(spec: LabellerSpec) -> "Labeller":
-    """The last labeller stays loaded, so a worker loads its model once for all its shards."""
+    """The labeller that a spec stands for. The last one stays loaded, for a worker's next shard.
+
+    Raises:
+        InputError: If this machine has another revision of the encoder.
+    """
     from kpipe.encoding.encoder import Encoder
     from kpipe.encoding.hardware import Hardware
-    from kpipe.labelling.cosine import CosineLabeller
-    from kpipe.labelling.salience import SalienceLabeller
 
     checkpoint = Checkpoint.find(spec.encoder)
     if checkpoint.revision != spec.revision:
@@ -82,24 +118,39 @@ def load_labeller(spec: LabellerSpec) -> "Labeller":
             f"The encoder {spec.encoder!r} is at {checkpoint.revision} here, not {spec.revision}."
         )
     encoder = Encoder(checkpoint, Hardware(Hardware.detect().device, spec.precision))
-    if spec.method == "cosine":
-        return CosineLabeller(encoder, spec.pipeline)
-    heads = [(int(layer), int(head)) for layer, head in re.findall(r"(\d+)\.(\d+)", spec.heads or "")]
-    return SalienceLabeller(encoder, heads, spec.pipeline)
+    options: dict[str, Any] = {"pipeline": spec.pipeline, "language": find_language(spec.language)}
+    if spec.heads:
+        options["heads"] = [
+            (int(layer), int(head)) for layer, head in re.findall(r"(\d+)\.(\d+)", spec.heads)
+        ]
+    return _class_of(spec.method)(encoder, **options)
+
+
+def load_by_name(method: str, encoder: str | None, heads: str | None) -> "Labeller":
+    """`load_labeller`, with this machine's defaults."""
+    return load_labeller(LabellerSpec.resolve(method, encoder, heads))
 
 
 def check_heads(heads: str) -> str:
-    if not re.fullmatch(r"\d+\.\d+(,\d+\.\d+)*", heads := heads.replace(" ", "")):
+    """A list of heads such as `4.0, 3.9` in its standard form, `3.9,4.0`, or an InputError."""
+    heads = heads.replace(" ", "")
+    if not re.fullmatch(r"\d+\.\d+(,\d+\.\d+)*", heads):
         raise InputError(f"{heads!r} is no list of heads: write layer.head, from 0, as in '3.9,4.0'.")
     return ",".join(sorted(heads.split(",")))
 
 
-def pipeline_revision(name: str | None) -> str:
+def pipeline_revision(name: str | None, language: Language = ENGLISH) -> str:
+    """What a spaCy pipeline's tags depend on: its name and version, or the hash of its folder."""
     if name is None:
-        return downloads.SPACY_ENGLISH.name
+        return language.pipeline.name
     if Path(name, "config.cfg").is_file():
         return hash_folder(Path(name))
     try:
         return f"{name}-{metadata.version(name)}"
     except metadata.PackageNotFoundError:
         raise InputError(f"KPIPE_SPACY: {name!r} is no installed spaCy pipeline or folder.") from None
+
+
+def _class_of(method: str) -> "type[Labeller]":
+    labeller: type[Labeller] = resolve_name(LABELLERS[check_method(method)])
+    return labeller

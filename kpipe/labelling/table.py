@@ -2,11 +2,10 @@
 
 import numpy as np
 import pyarrow as pa
-import sentencex
 
 from kpipe.labelling.labeller import Labels
-from kpipe.text.arrays import Ints, ranges
-from kpipe.text.words import Words
+from kpipe.text.arrays import ranges
+from kpipe.text.sentences import sentence_openers
 
 
 def to_table(labels: Labels, *, split: bool) -> pa.Table:
@@ -22,7 +21,7 @@ def to_table(labels: Labels, *, split: bool) -> pa.Table:
 
     opens = words.positions == 0
     if split:
-        opens[_sentence_openers(words)] = True
+        opens[sentence_openers(words)] = True
         opens[ranges(first + 1, stop - first - 1)] = False
     bounds = np.append(np.flatnonzero(opens), len(words))
     text_ids, starts, ends = words.text_ids[opens], words.starts[opens], words.ends[bounds[1:] - 1]
@@ -53,12 +52,3 @@ def to_table(labels: Labels, *, split: bool) -> pa.Table:
             "mentions": pa.ListArray.from_arrays(np.searchsorted(first, bounds), mentions),
         }
     )
-
-
-def _sentence_openers(words: Words) -> Ints:
-    openers = [np.flatnonzero(words.opens_block)]
-    for text, start, stop in zip(words.texts, words.bounds, words.bounds[1:], strict=False):
-        offsets = [found["start_index"] for found in sentencex.get_sentence_boundaries("en", text)]
-        found = start + np.searchsorted(words.starts[start:stop], offsets)
-        openers.append(found[found < stop])
-    return np.concatenate(openers)

@@ -42,7 +42,7 @@ class Targets:
 
 class Analysis:
     def __init__(self, texts: Sequence[str], knowledge: Knowledge) -> None:
-        self.words = Words.split(texts, _TOKEN)
+        self.words = Words.split(texts, word=_TOKEN)
         self.knowledge = knowledge
 
     @cached_property

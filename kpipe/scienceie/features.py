@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from kpipe.extraction.candidates import is_content, is_noun
+from kpipe.extraction.candidates import is_noun
 from kpipe.extraction.phrases import Ranking
 from kpipe.scienceie.analysis import TAGS
 from kpipe.scienceie.candidates import Candidates
@@ -36,7 +36,7 @@ def _linguistic(found: Candidates) -> Columns:
     tags, mean, total = analysis.tags, partial(_mean, found), partial(_sum, found)
     yield from (stop - first, words.ends[stop - 1] - words.starts[first], found.come_from("rules"))
     yield from (analysis.tag_ids[first], analysis.tag_ids[stop - 1])
-    yield from map(mean, (is_noun(tags), tags == "JJ", words.where(is_content), words.is_glued))
+    yield from map(mean, (is_noun(tags), tags == "JJ", words.is_content, words.is_glued))
     yield from map(mean, (analysis.traits["all_capitals"], analysis.traits["capitalised"]))
     yield from map(total, (np.strings.startswith(tags, "V"), tags == "IN", tags == "CC", tags == ","))
     yield total(words.where(lambda form: any(map(str.isdigit, form))))

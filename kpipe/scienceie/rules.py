@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kpipe.extraction.candidates import Spans, is_content, is_noun, is_noun_or_adjective, join_runs, subspans
+from kpipe.extraction.candidates import Spans, is_noun, is_noun_or_adjective, join_runs, subspans
 from kpipe.scienceie.analysis import Analysis
 from kpipe.text.arrays import range_sums
 
@@ -15,7 +15,7 @@ def rule_candidates(analysis: Analysis) -> Spans:
     A candidate must be longer than a letter, and hold a letter and no symbol.
     """
     words, tags = analysis.words, analysis.tags
-    content = words.where(is_content)
+    content = words.is_content
     joins = words.where("-–‐".__contains__) & words.is_glued & np.roll(words.is_glued, -1)
     alphanumeric = words.where(str.isalnum)
     joins &= np.roll(alphanumeric, 1) & np.roll(alphanumeric, -1)
@@ -30,4 +30,4 @@ def rule_candidates(analysis: Analysis) -> Spans:
 
 def ngram_candidates(analysis: Analysis) -> Spans:
     """Every short run of content words: Table 2's way of simply adding more candidates."""
-    return subspans(join_runs(analysis.words, analysis.words.where(is_content)), _MAX_NGRAM_WORDS)
+    return subspans(join_runs(analysis.words, analysis.words.is_content), _MAX_NGRAM_WORDS)

@@ -6,6 +6,7 @@ from zlib import crc32
 import numpy as np
 from tokenizers import Tokenizer
 
+from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import Ints
 from kpipe.text.pieces import Pieces
 
@@ -17,7 +18,7 @@ LOWER, TITLE, UPPER = 0, 1, 2
 
 @dataclass(frozen=True)
 class Features:
-    """For each form: its word pieces, its shape, and its last three letters, hashed.
+    """For each form: its word pieces, its shape, and its last letters, hashed.
 
     Only the shape depends on letter case, so training can change the case by changing the shape.
     """
@@ -27,9 +28,9 @@ class Features:
     endings: Ints
 
     @classmethod
-    def of(cls, forms: list[str], tokenizer: Tokenizer) -> "Features":
+    def of(cls, forms: list[str], tokenizer: Tokenizer, language: Language = ENGLISH) -> "Features":
         lower = [form.lower() for form in forms]
-        endings = [crc32(form[-3:].encode()) % N_ENDINGS for form in lower]
+        endings = [crc32(form[-language.ending_letters :].encode()) % N_ENDINGS for form in lower]
         shapes = np.fromiter(map(_shape, forms), np.int64, len(forms))
         return cls(Pieces.of_forms(lower, tokenizer), shapes, np.array(endings, np.int64))
 

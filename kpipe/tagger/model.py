@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from kpipe.errors import InputError
-from kpipe.extraction.candidates import is_content, join_runs, with_numbers
+from kpipe.extraction.candidates import join_runs, with_numbers
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.model_folders import write_config
 from kpipe.extraction.phrases import Phrases, Ranking
@@ -45,9 +45,9 @@ class Tagger(Extractor):
         write_config(folder, "tagger")
 
     def rank(self, texts: list[str]) -> Ranking:
-        words = Words.split(texts)
+        words = Words.split(texts, self.language)
         keyword, noun, log_weight = self.outputs(words).T
-        spans = with_numbers(words, join_runs(words, (keyword > 0) & words.where(is_content), noun > 0))
+        spans = with_numbers(words, join_runs(words, (keyword > 0) & words.is_content, noun > 0))
         phrases = Phrases(words, spans)
         sureness = phrases.mean(0.5 + 0.5 * np.tanh(keyword / 2))
         return Ranking(phrases, phrases.salience(np.exp(log_weight)) * sureness)
@@ -68,7 +68,7 @@ class Tagger(Extractor):
         return outputs
 
     def _embed(self, forms: list[str]) -> Floats:
-        features, weights = Features.of(forms, self._tokenizer), self._weights
+        features, weights = Features.of(forms, self._tokenizer, self.language), self._weights
         pieces, counts = features.pieces, features.pieces.counts
         distinct, ids = np.unique(pieces.ids, return_inverse=True)
         of_mean, of_last = np.split(weights["word.weight"], 2, axis=1)

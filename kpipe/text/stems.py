@@ -4,12 +4,16 @@ import re
 
 import Stemmer
 
+from kpipe.languages import ENGLISH, Language
+
 _JOINERS = re.compile(r"[-‐‑\s]+")
 
 
-def stem_phrases(phrases: list[str], *, split_hyphens: bool = True) -> list[str]:
+def stem_phrases(
+    phrases: list[str], language: Language = ENGLISH, *, split_hyphens: bool = True
+) -> list[str]:
     """Each phrase as the lower-case stems of its words, joined by spaces."""
-    stemmer = Stemmer.Stemmer("porter", 0)  # made anew, since threads cannot share one
+    stemmer = Stemmer.Stemmer(language.stemmer, 0)  # made anew, since threads cannot share one
     stem, stem_all = stemmer.stemWord, stemmer.stemWords
     split = _JOINERS.split if split_hyphens else str.split
     return [

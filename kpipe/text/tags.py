@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
 from kpipe.errors import InputError
-from kpipe.system import downloads
+from kpipe.system.downloads import PackagedFile
 from kpipe.text.arrays import Ints
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
@@ -34,8 +34,8 @@ class Syntax:
 
 
 def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False) -> Syntax:
-    """Tag the words, by default with en_core_web_sm. Entities double the cost."""
-    nlp = load_pipeline(pipeline, entities)
+    """Tag the words, by default with their language's pipeline. Entities double the cost."""
+    nlp = load_pipeline(pipeline or words.language.pipeline, entities)
     cuts = cut_windows(words, _WINDOW_WORDS)
     spaces = (~np.roll(words.is_glued, -1)).tolist()
     windows = [slice(*ends) for ends in pairwise(cuts.tolist())]
@@ -56,9 +56,9 @@ def _names(nlp: Language, symbols: Ints) -> NDArray[np.str_]:
 
 
 @cache
-def load_pipeline(name: str | None, entities: bool, /) -> Language:
+def load_pipeline(name: str | PackagedFile, entities: bool, /) -> Language:
     """The pipeline with only the components that are needed, loaded once."""
-    source: str | Path = name or downloads.SPACY_ENGLISH.fetch()
+    source: str | Path = name if isinstance(name, str) else name.fetch()
     try:
         nlp = spacy.load(source, exclude=_UNUSED if entities else [*_UNUSED, "ner"])
     except OSError as error:

@@ -20,7 +20,8 @@ def cut_windows(words: Words, limit: int, costs: Ints | None = None) -> Ints:
         start, stop = words.bounds[text : text + 2]
         while (left := spent[stop] - spent[start]) > limit:
             even = spent[start] + left / np.ceil(left / limit)
-            reach = [spent[start] + limit / 3, even, spent[start] + limit]
+            # In integers: with floats to look up, numpy would convert all of `spent` for each window.
+            reach = np.array([spent[start] + limit / 3, even, spent[start] + limit]).astype(spent.dtype)
             low, best, high = np.maximum(np.searchsorted(spent, reach, "right") - 1, start + 1)
             sentences = low + np.flatnonzero(words.opens_sentence[low : high + 1])
             start = sentences[np.abs(sentences - best).argmin()] if len(sentences) else best

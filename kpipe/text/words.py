@@ -9,25 +9,10 @@ from itertools import chain, count
 import numpy as np
 import regex
 
+from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import Bools, Ints, bounds_of, row_of_each
 
-_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\xad]*+"
-_WORD = regex.compile(
-    rf"""(
-        [A-Za-z]++ (?=[ ,;)])                            # the common case, first for speed
-      | (?:https?://|www\.) [^\s<>"]* [\w/]
-      | (?:\p{{L}}\.){{2,}}+ (?:-{_LETTERS})*+           # U.S., e.g.
-      | (?:Mrs?|Ms|Dr|Prof|St|Mt|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Jr|Sr|vs|(?!I)\p{{Lu}})\.(?=\s\w)
-      | ['’][sS]\b
-      | {_LETTERS}
-        (?: (?: [-‐‑_&] | ['’](?![sS]\b) | (?<=\d)[.,:](?=\d) ) {_LETTERS} )*+
-        (?: (?<=\p{{L}}) (?:\+\+?|\#) (?!\w) )?          # C++, Na+
-      | \S\p{{M}}*+
-    )""",
-    regex.VERBOSE,
-)
 _BREAK = re.compile("[\t\n\v\f\r\x85\u2028\u2029]\\s*")
-_SENTENCE_ENDS = frozenset(".!?")
 
 
 @dataclass(frozen=True)
@@ -38,6 +23,7 @@ class Words:
     spread over the words by `form_ids`.
     """
 
+    language: Language
     texts: Sequence[str]
     forms: list[str]
     form_ids: Ints
@@ -46,9 +32,11 @@ class Words:
     bounds: Ints
 
     @classmethod
-    def split(cls, texts: Sequence[str], word: regex.Pattern[str] = _WORD) -> "Words":
-        """`word` must be one group that matches all but white space."""
-        parts = [word.split(text) for text in texts]  # gap, word, gap, …, word, gap
+    def split(
+        cls, texts: Sequence[str], language: Language = ENGLISH, *, word: regex.Pattern[str] | None = None
+    ) -> "Words":
+        """Split texts by the language's rules, or by `word`: one group that matches all but white space."""
+        parts = [(word or language.word).split(text) for text in texts]  # gap, word, gap, …, word, gap
         bounds = bounds_of([len(part) // 2 for part in parts])
         pairs = list(chain.from_iterable(part[:-1] for part in parts))
         offsets = bounds_of(np.fromiter(map(len, pairs), np.int64, len(pairs)))
@@ -56,7 +44,9 @@ class Words:
         spellings = pairs[1::2]
         ids = dict(zip(dict.fromkeys(spellings), count()))
         form_ids = np.fromiter(map(ids.__getitem__, spellings), np.int64, len(spellings))
-        return cls(texts, list(ids), form_ids, offsets[1::2] - origins, offsets[2::2] - origins, bounds)
+        return cls(
+            language, texts, list(ids), form_ids, offsets[1::2] - origins, offsets[2::2] - origins, bounds
+        )
 
     def __len__(self) -> int:
         return len(self.form_ids)
@@ -69,6 +59,11 @@ class Words:
         """Which words pass a test of their spelling."""
         passed = np.fromiter(map(bool, map(test, self.forms)), np.bool_, len(self.forms))
         return passed[self.form_ids]
+
+    @cached_property
+    def is_content(self) -> Bools:
+        """Which words may be part of a phrase."""
+        return self.where(self.language.is_content)
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -105,7 +100,7 @@ class Words:
 
     @cached_property
     def opens_sentence(self) -> Bools:
-        return self.opens_block | np.roll(self.where(_SENTENCE_ENDS.__contains__), 1)
+        return self.opens_block | np.roll(self.where(self.language.sentence_ends.__contains__), 1)
 
 
 def _ends_block(gap: re.Match[str]) -> bool:

@@ -3,6 +3,7 @@ import pytest
 
 import kpipe
 from kpipe.baselines.base import pagerank
+from kpipe.baselines.sgrank import _closeness
 
 
 def test_rake_sums_degree_over_frequency():
@@ -35,3 +36,13 @@ def test_sgrank_discounts_words_that_only_occur_inside_a_longer_term():
     ranked = [found.text for found in kpipe.load("sgrank").extract([text])[0]]
     assert ranked[0] == "wind farm"
     assert ranked.index("crane") < ranked.index("farm")
+
+
+def test_sgranks_closeness_is_the_sum_over_pairs_of_mentions():
+    random = np.random.default_rng(0)
+    first, terms = np.sort(random.choice(5000, 700, replace=False)), random.integers(4, size=700)
+    distances = np.abs(first[:, None] - first)
+    is_near, is_term = distances < 1500, np.eye(4)[terms]
+    sums, counts = _closeness(first, terms)
+    np.testing.assert_allclose(sums, is_term.T @ (is_near * np.log(1500 / distances.clip(1))) @ is_term)
+    np.testing.assert_allclose(counts, is_term.T @ is_near @ is_term)

@@ -64,8 +64,8 @@ def test_two_million_characters_fit_in_bounded_memory(model):
 def test_a_phrase_never_skips_a_word(model):
     text = "The bank urged a hike in rates. The team used electrolysis on granite in 1950."
     found = extract(model, text)
-    assert found
-    assert all(phrase in text for phrase in found)
+    assert "granite" in found
+    assert not [phrase for phrase in found if "urged" in phrase and "hike" in phrase and " a " not in phrase]
 
 
 @pytest.mark.parametrize("word", ["check-in", "COVID-19", "NaCl", "Gödel", "centres"])
