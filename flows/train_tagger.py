@@ -27,8 +27,9 @@ def train_tagger(
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
     builds, name = find_builds(corpus), name or "-".join(corpus)
+    teacher = teacher_of(builds)  # which also refuses corpora with different labellers
     with holding("model", name), workers(cluster) as pool:
-        vectors = find_encoder(encoder or teacher_of(builds))
+        vectors = find_encoder(encoder or teacher)
         tagger = pool.run(teach_tagger, builds, vectors, epochs or EPOCHS, seed)
         publish("model", name, tagger)
     return summaries.of_model(name, tagger)

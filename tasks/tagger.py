@@ -2,6 +2,7 @@
 
 import pyarrow.parquet as pq
 
+from kpipe.corpus.splits import split_corpora
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact, Draft
@@ -22,16 +23,16 @@ def teacher_of(builds: list[Artifact]) -> str:
     return builds[0].manifest.labeller.encoder
 
 
-@stage("tagger", version=1)
+@stage("tagger", version=2)
 def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epochs: int, seed: int) -> None:
     from kpipe.encoding.hardware import Hardware
     from kpipe.encoding.vectors import piece_vectors
     from kpipe.tagger.fitting import fit_tagger
 
-    files = [file for build in builds for file in build.files("sentences-*")]
-    corpus = Corpus.read(
-        batch for file in files for batch in pq.ParquetFile(file).iter_batches(columns=COLUMNS)
-    )
+    corpora = [build.files("sentences-*") for build in builds]
+    files = [file for of_build in corpora for file in of_build]
+    batches = (batch for file in files for batch in pq.ParquetFile(file).iter_batches(columns=COLUMNS))
+    corpus = Corpus.read(batches, split_corpora(corpora))
     tokenizer, vectors = piece_vectors(Checkpoint.find(encoder.name))
     device = Hardware.detect().device
     tagger, metrics = fit_tagger(
@@ -45,5 +46,5 @@ def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epo
     )
     tagger.save(draft.folder)
     draft.metrics = stored_metrics(metrics)
-    draft.counts = {"sentences": len(corpus.page_hashes), "words": len(corpus.form_ids)}
+    draft.counts = {"sentences": len(corpus.splits), "words": len(corpus.form_ids)}
     draft.environment |= {"device": device, "precision": "float32"}

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
-from zlib import crc32
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from kpipe.corpus.splits import SPLIT_NAMES, split_corpus
 from kpipe.display.tables import print_csv
 
-_SPLITS = ("test", "validation", *["train"] * 8)
 _SOURCE_COLUMNS = ["doc_id", "title", "url", "revision_id"]
 _COLUMNS = [*_SOURCE_COLUMNS, "sentence_id", "text", "words", "tags", "labels", "weights"]
 
@@ -21,9 +20,11 @@ def export(sentence_files: list[Path], form: str, folder: Path) -> dict[str, int
     """Write `folder/data`, and return the number of sentences in each split."""
     (folder / "data").mkdir(parents=True)
     counts: Counter[str] = Counter()
+    remaining = split_corpus(sentence_files)
     for number, file in enumerate(sentence_files):
         table = _read(file)
-        splits = [_SPLITS[crc32(doc_id.encode()) % len(_SPLITS)] for doc_id in table["doc_id"].to_pylist()]
+        splits = [SPLIT_NAMES[split] for split in remaining[: len(table)]]
+        remaining = remaining[len(table) :]
         for split in sorted(set(splits)):
             part = table.filter(pa.array([each == split for each in splits]))
             WRITERS[form](part, folder / "data" / split, number)

@@ -1,18 +1,17 @@
-"""A labelled corpus as flat arrays, at a few bytes a word, cut into windows and split by page."""
+"""A labelled corpus as flat arrays, at a few bytes a word, with its split."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kpipe.corpus.splits import MIN_DOCUMENTS, TEST, TRAIN, VALIDATION
 from kpipe.errors import InputError
 from kpipe.text.arrays import Bools, Floats, Ints, bounds_of, ranges
 
-COLUMNS = ["doc_id", "words", "tags", "labels", "weights"]
-HELD_OUT_SHARE = 0.1  # of the pages, for validation; as much again for the test
+COLUMNS = ["words", "tags", "labels", "weights"]
 _MIN_WEIGHT = 0.05
 
 
@@ -27,10 +26,11 @@ class Corpus:
     is_adjective: Bools
     log_weights: Floats
     bounds: Ints
-    page_hashes: Ints
+    splits: Ints
 
     @classmethod
-    def read(cls, batches: Iterable[pa.RecordBatch]) -> "Corpus":
+    def read(cls, batches: Iterable[pa.RecordBatch], splits: Ints) -> "Corpus":
+        """Read the `COLUMNS` of sentence files. `splits` is what `split_corpora` gives for those files."""
         ids: dict[str, int] = {}
         parts = []
         for batch in batches:
@@ -46,25 +46,24 @@ class Corpus:
                     pc.starts_with(tags, "JJ").to_numpy(zero_copy_only=False),
                     np.log(np.maximum(weights, _MIN_WEIGHT)).astype(np.float16),
                     batch["words"].value_lengths().to_numpy(),
-                    np.array([crc32(page.encode()) for page in batch["doc_id"].to_pylist()], np.int64),
                 )
             )
-        form_ids, keyword, noun, adjective, log_weights, lengths, pages = map(
+        form_ids, keyword, noun, adjective, log_weights, lengths = map(
             np.concatenate, zip(*parts, strict=True)
         )
-        return cls(list(ids), form_ids, keyword, noun, adjective, log_weights, bounds_of(lengths), pages)
+        return cls(list(ids), form_ids, keyword, noun, adjective, log_weights, bounds_of(lengths), splits)
 
-    def split(self, seed: int) -> tuple[Ints, Ints, Ints]:
-        """The words for training, validation and test. No page is in two of them."""
-        pages, page_of = np.unique(self.page_hashes, return_inverse=True)
-        if len(pages) < 3:
-            raise InputError(
-                f"Training needs 3 documents or more, to hold some out; the corpus has {len(pages)}."
-            )
-        held_out = max(1, round(HELD_OUT_SHARE * len(pages)))
-        parts = (np.random.default_rng(seed).permutation(len(pages)) // held_out)[page_of]
+    def split(self) -> tuple[Ints, Ints, Ints]:
+        """The indices of the words for training, validation and test.
+
+        Raises:
+            InputError: If there are too few documents to hold some out.
+        """
         starts, lengths = self.bounds[:-1], np.diff(self.bounds)
         train, validation, test = (
-            ranges(starts[chosen], lengths[chosen]) for chosen in (parts > 1, parts == 0, parts == 1)
+            ranges(starts[self.splits == split], lengths[self.splits == split])
+            for split in (TRAIN, VALIDATION, TEST)
         )
+        if not (len(train) and len(validation) and len(test)):
+            raise InputError(f"Training needs {MIN_DOCUMENTS} different documents or more, to hold some out.")
         return train, validation, test

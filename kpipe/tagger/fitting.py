@@ -37,7 +37,7 @@ def fit_tagger(
     sizes: Sizes = Sizes(),  # noqa: B008 (frozen)
 ) -> tuple[Tagger, list[Metric]]:
     """The tagger of the best epoch, with its learning curves and its scores on held-out pages."""
-    training, validation, test = corpus.split(seed)
+    training, validation, test = corpus.split()
     torch.manual_seed(seed)
     network = TaggerNetwork(piece_vectors, sizes).to(device)
     lesson = _Lesson(network, corpus, Features.of(corpus.forms, tokenizer))

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 import kpipe
+from kpipe.corpus.splits import split_corpora
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.vectors import piece_vectors
 from kpipe.storage.lookup import find_model
@@ -35,13 +36,15 @@ def test_numpy_gives_what_torch_gives(encoder):
     np.testing.assert_allclose(tagger.outputs(Words.split(texts)), torch.cat(expected), atol=1e-4)
 
 
-def test_no_page_is_in_two_splits(full_store):
+def test_it_holds_out_the_words_that_an_export_holds_out(full_store, cli, tmp_path):
     (file,) = find_model("wiki").inputs[0].files("sentences-*")
-    corpus = Corpus.read(pq.ParquetFile(file).iter_batches(50))
-    page_of_word = np.repeat(corpus.page_hashes, np.diff(corpus.bounds))
-    parts = corpus.split(seed=0)
-    assert [len(set(page_of_word[part])) for part in parts] == [48, 6, 6]
-    assert sorted(np.concatenate(parts)) == list(range(len(page_of_word)))
+    corpus = Corpus.read(pq.ParquetFile(file).iter_batches(50), split_corpora([[file]]))
+    cli("export", "wiki", tmp_path / "out")
+    for name, words in zip(("train", "validation", "test"), corpus.split(), strict=True):
+        exported = pq.read_table(tmp_path / "out" / "data" / f"{name}-00000.parquet")["words"]
+        assert [
+            corpus.forms[form] for form in corpus.form_ids[words]
+        ] == exported.combine_chunks().flatten().to_pylist()
 
 
 def test_it_learns_the_labels_and_reports_the_papers_table(full_store, sql):
