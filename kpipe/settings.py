@@ -1,9 +1,15 @@
 """Settings, each read from an environment variable when it is needed."""
 
 import os
+import re
 from pathlib import Path
 
 import platformdirs
+
+from kpipe.errors import InputError
+
+# Such as `s3://`, also once `Path` has made one slash of the two. One letter would be a drive.
+_URL_SCHEME = re.compile(r"[A-Za-z][\w+.:-]+:(/|$)")
 
 
 def store_folder() -> Path:
@@ -52,9 +58,20 @@ def scienceie_url() -> str:
     return _url("KPIPE_SCIENCEIE_URL", f"{repository}/e24517ea1c00d63b94f999e8028643fd24f67544/resources")
 
 
+def local_folder(path: str | Path, what: str) -> Path:
+    """The absolute path of a folder that the user gave as `what`.
+
+    Raises:
+        InputError: If it is a URL, which would otherwise become a local folder such as `s3:`.
+    """
+    if _URL_SCHEME.match(str(path)):
+        raise InputError(f"{what} must be a local or mounted folder, not a URL: {path}")
+    return Path(path).expanduser().resolve()
+
+
 def _url(variable: str, default: str) -> str:
     return (os.environ.get(variable) or default).rstrip("/")
 
 
 def _folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser().resolve()
+    return local_folder(os.environ.get(variable) or default, variable)

@@ -1,48 +1,150 @@
 """The SQL views over a store's manifests and Parquet files."""
 
 import glob
+import json
+from dataclasses import dataclass, is_dataclass
 from importlib.resources import files
 from pathlib import Path
+from string import Template
+from types import UnionType
+from typing import TYPE_CHECKING, Any, get_args, get_origin
 
-import duckdb
-
+from kpipe.corpus.columns import DOCUMENT_PHRASE_COLUMNS, SENTENCE_COLUMNS, Columns
+from kpipe.errors import InputError
+from kpipe.storage.files import field_types
+from kpipe.storage.manifests import Manifest
+from kpipe.system.hashing import hash_json
 from kpipe.system.writing import written_whole
 
-# A view over files needs at least one to know its columns, so every store has empty ones.
-_EMPTY_FILES = {
-    "build/key=-/sentences-0.parquet": """
-        sentence_id BIGINT, doc_id VARCHAR, title VARCHAR, url VARCHAR, revision_id BIGINT,
-        position INTEGER, doc_offset INTEGER, text VARCHAR, words VARCHAR[], tags VARCHAR[],
-        labels TINYINT[], weights FLOAT[],
-        mentions STRUCT(stem VARCHAR, start_char INTEGER, end_char INTEGER, score DOUBLE)[],
-        labelled_in VARCHAR""",
-    "round/key=-/accepted.parquet": """
-        round INTEGER, passage_id VARCHAR, phrase VARCHAR, type VARCHAR, start_char INTEGER,
-        end_char INTEGER, score DOUBLE, text VARCHAR""",
-    "build/key=-/documents-0.parquet": """
-        doc_id VARCHAR, phrase VARCHAR, rank INTEGER, score DOUBLE, mention_count INTEGER""",
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from duckdb import DuckDBPyConnection
+
+ACCEPTED_COLUMNS: Columns = {
+    "round": "INTEGER",
+    "passage_id": "VARCHAR",
+    "phrase": "VARCHAR",
+    "type": "VARCHAR",
+    "start_char": "INTEGER",
+    "end_char": "INTEGER",
+    "score": "DOUBLE",
+    "text": "VARCHAR",
+}
+
+_CATALOG = "catalog.duckdb"
+_CATALOG_HASH = "catalog.sha256"  # of the SQL that the catalog was made from
+_SQL_TYPES = {str: "VARCHAR", int: "BIGINT", float: "DOUBLE", bool: "BOOLEAN"}
+
+
+@dataclass(frozen=True)
+class _Table:
+    """The Parquet files that match `pattern`, in all artefacts of one kind."""
+
+    kind: str
+    pattern: str
+    columns: Columns
+
+
+# By their placeholders in views.sql.
+_TABLES = {
+    "SENTENCE_FILES": _Table("build", "sentences-*.parquet", SENTENCE_COLUMNS),
+    "DOCUMENT_PHRASE_FILES": _Table("build", "documents-*.parquet", DOCUMENT_PHRASE_COLUMNS),
+    "ACCEPTED_FILES": _Table("round", "accepted.parquet", ACCEPTED_COLUMNS),
 }
 
 
-def connect(root: Path) -> duckdb.DuckDBPyConnection:
-    """The views in a database of its own, in memory, so that it blocks no writer."""
+def connect(root: Path) -> "DuckDBPyConnection":
+    """The views of the store at `root`, in a database of their own in memory, which blocks no writer."""
+    import duckdb
+
     connection = duckdb.connect()
-    connection.execute(f"SET enable_progress_bar = false; {_views(root)}")  # it would print among the rows
+    connection.execute("SET enable_progress_bar = false")  # it would print among the rows
+    connection.execute(_views(root))
     return connection
 
 
 def write(root: Path) -> Path:
-    """Make `catalog.duckdb` anew. Clients that have the old one open keep reading it."""
-    path = root / "catalog.duckdb"
-    with written_whole(path) as partial, duckdb.connect(partial) as connection:
-        for name, columns in _EMPTY_FILES.items():
-            connection.execute(f"CREATE OR REPLACE TEMP TABLE empty ({columns})")
-            with written_whole(root / "artifacts" / name) as empty:
-                connection.table("empty").write_parquet(str(empty))
-        connection.execute(_views(root))
-    return path
+    """Make the store's `catalog.duckdb` anew, and return its path. Open clients keep the old one."""
+    import duckdb
+
+    views = _views(root)
+    with written_whole(root / _CATALOG) as partial, duckdb.connect(partial) as connection:
+        for table in _TABLES.values():  # a view over files needs at least one
+            path = root / "artifacts" / table.kind / "key=-" / table.pattern.replace("*", "0")
+            with written_whole(path) as empty:
+                connection.sql(_no_rows(table.columns)).write_parquet(str(empty))
+        connection.execute(views)
+    with written_whole(root / _CATALOG_HASH) as partial:
+        partial.write_text(hash_json(views))
+    return root / _CATALOG
+
+
+def check_path(root: Path) -> None:
+    """Raise `InputError` if the views could not read a store at this path."""
+    for folder in root.parts:
+        if folder.lower().startswith(("content=", "filename=")):  # `read_blob` has no way to ignore these
+            raise InputError(f"DuckDB would misread a store below a folder named {folder!r}: move {root}.")
+
+
+def is_up_to_date(root: Path) -> bool:
+    """Whether `catalog.duckdb` has this kpipe's views, and reads the store where it now lies."""
+    if not (root / _CATALOG).exists() or not (root / _CATALOG_HASH).exists():
+        return False
+    return (root / _CATALOG_HASH).read_bytes() == hash_json(_views(root)).encode()
+
+
+def arrow_schema(columns: Columns) -> "pa.Schema":
+    """The schema with which to write Parquet files that have these columns."""
+    import duckdb
+
+    with duckdb.connect() as connection:
+        return connection.sql(_no_rows(columns)).to_arrow_table().schema
+
+
+def _no_rows(columns: Columns) -> str:
+    nulls = ", ".join(f'NULL::{sql_type} AS "{name}"' for name, sql_type in columns.items())
+    return f"SELECT {nulls} LIMIT 0"
 
 
 def _views(root: Path) -> str:
-    sql = files(__package__).joinpath("views.sql").read_text("utf-8")
-    return sql.replace("$STORE", glob.escape(root.as_posix()).replace("'", "''"))
+    return Template(files(__package__).joinpath("views.sql").read_text("utf-8")).substitute(
+        {placeholder: _scan(root, table) for placeholder, table in _TABLES.items()},
+        STORE=glob.escape(root.as_posix()).replace("'", "''"),
+        MANIFEST=json.dumps(_json_structure(Manifest)),
+    )
+
+
+def _scan(root: Path, table: _Table) -> str:
+    """A query for the table's rows, each with the `key` of its artefact.
+
+    DuckDB takes every folder named `a=b` as a Hive partition. That lets it skip the artefacts that a query
+    does not need, but a folder above the store would also replace a column of its name. So the columns
+    are read under names that no folder can have.
+    """
+    schema = ", ".join(
+        f"'{name}': {{name: 'file/{name}', type: '{sql_type}', default_value: NULL}}"
+        for name, sql_type in table.columns.items()
+    )
+    columns = ", ".join(f'"file/{name}" AS "{name}"' for name in table.columns)
+    is_key_shadowed = any(folder.lower().startswith("key=") for folder in root.parts)
+    # The files claim to be huge, so that a join looks up the names first and opens only those builds.
+    return f"""
+        SELECT {"key_of(filename)" if is_key_shadowed else "key"} AS key, {columns} FROM read_parquet(
+            files_of('{table.kind}', '{table.pattern}'), schema = MAP {{{schema}}},
+            hive_partitioning = {not is_key_shadowed}, hive_types_autocast = false,
+            explicit_cardinality = 1000000000
+        )"""
+
+
+def _json_structure(annotation: Any) -> object:
+    """A Python type, as DuckDB's `from_json` takes it."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is UnionType:  # `X | None`
+        return _json_structure(arguments[0])
+    if origin is list:
+        return [_json_structure(arguments[0])]
+    if origin is dict:
+        return "JSON"
+    if isinstance(annotation, type) and is_dataclass(annotation):
+        return {name: _json_structure(field_type) for name, field_type in field_types(annotation).items()}
+    return _SQL_TYPES[annotation]

@@ -11,7 +11,11 @@ from kpipe.storage.store import Store
 
 
 def find_model(model: str | Path) -> str | Artifact | Path:
-    """A built-in model's name, else a trained model in the store, else a model's folder."""
+    """A built-in model's name, else a trained model in the store, else a model's folder.
+
+    Raises:
+        InputError: If it is none of these, or the trained model is damaged.
+    """
     if isinstance(model, str) and model in BUILT_IN:
         return model
     trained = Names(Store(settings.store_folder()), "model").all()

@@ -1,8 +1,10 @@
 """The store: a folder of artefacts, the names that point at them, and the runs that made them."""
 
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,13 +14,15 @@ from filelock import BaseFileLock, FileLock
 
 from kpipe import settings
 from kpipe.errors import InputError
+from kpipe.storage import catalog
 from kpipe.storage.artifacts import MANIFEST, Artifact, Draft
-from kpipe.storage.files import now, read_json
+from kpipe.storage.files import DamagedFileError, now, read_record
 from kpipe.storage.manifests import Manifest, StoredFile, StoredInput
 from kpipe.system.hashing import hash_file, hash_json
 from kpipe.system.writing import commit, write_json
 
 FORMAT = 1
+_MARKER = "store.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,42 +37,84 @@ class Derivation:
 
     @property
     def key(self) -> str:
+        """The artefact's id: a hash of the stage, its parameters and its inputs' contents."""
         contents = [(role, artifact.manifest.content) for role, artifact in self.inputs]
         return hash_json([self.kind, self.version, self.parameters, contents])[:20]
 
 
 @dataclass(frozen=True)
+class _Marker:
+    """`store.json`."""
+
+    format: int
+
+
+@dataclass(frozen=True)
 class Store:
+    """The store in the folder `root`. Get one from `Store.open`, which checks it."""
+
     root: Path
 
     @classmethod
-    def open(cls, root: Path | None = None) -> "Store":
-        """The store at `root`, or else at `KPIPE_STORE`. It is made if there is none."""
-        store = cls(root.expanduser().resolve() if root else settings.store_folder())
-        marker = store.root / "store.json"
-        if not marker.exists():
-            store._create(marker)
-        if (found := read_json(marker)["format"]) > FORMAT:
+    def open(cls, root: Path | None = None, *, mend: bool = False) -> "Store":
+        """The store at `root`, or else at `KPIPE_STORE`, with its views brought up to date.
+
+        It is made if there is none.
+
+        Args:
+            root: The store's folder.
+            mend: Write a damaged `store.json` anew, and do not fail on it.
+
+        Raises:
+            InputError: If the path is a URL or a file, `store.json` is damaged, or a newer kpipe made it.
+        """
+        store = cls(settings.local_folder(root, "The store") if root else settings.store_folder())
+        if store.root.is_file():
+            raise InputError(f"The store {store.root} is a file. Set KPIPE_STORE to a folder.")
+        catalog.check_path(store.root)
+        try:
+            found = store.read_format()
+        except DamagedFileError as error:
+            if error.path.exists() and not mend:
+                raise
+            found = store._write_marker()
+        if found > FORMAT:
             raise InputError(
                 f"The store {store.root} has format {found}, newer than {FORMAT}: upgrade kpipe."
             )
+        store._update_catalog()
         return store
 
-    def _create(self, marker: Path) -> None:
-        from kpipe.storage import catalog
+    def read_format(self) -> int:
+        """The format that `store.json` gives.
 
-        if self.root.is_file():
-            raise InputError(f"The store {self.root} is a file. Set KPIPE_STORE to a folder.")
-        with self.lock("store"):
-            if not marker.exists():
-                catalog.write(self.root)
-                write_json(marker, {"format": FORMAT})
+        Raises:
+            DamagedFileError: If that file is missing or damaged.
+        """
+        return read_record(self.root / _MARKER, _Marker, "Delete it, and kpipe writes it anew.").format
+
+    def _write_marker(self) -> int:
+        """A store that has lost its marker has the format of its newest artefact."""
+        formats = [FORMAT]
+        for artifact in self.artifacts():
+            with suppress(DamagedFileError):
+                formats.append(read_record(artifact.folder / MANIFEST, _Marker).format)
+        write_json(self.root / _MARKER, asdict(_Marker(max(formats))))
+        return max(formats)
+
+    def _update_catalog(self) -> None:
+        # A store that can only be read keeps its catalog. kpipe's own queries do not use that file.
+        if not catalog.is_up_to_date(self.root) and os.access(self.root, os.W_OK):
+            with self.lock("store"):
+                if not catalog.is_up_to_date(self.root):
+                    catalog.write(self.root)
 
     def lock(self, name: str) -> BaseFileLock:
         """A lock that the operating system frees when its process dies."""
         return FileLock(self.root / "locks" / f"{name}.lock")
 
     def artifacts(self, kind: str = "*") -> Iterator[Artifact]:
+        """Every artefact of one kind, or of all, whether whole or not."""
         for folder in sorted(self.root.glob(f"artifacts/{kind}/key=[0-9a-f]*")):
             yield Artifact(self.root, folder.parent.name, folder.name.removeprefix("key="))
 
@@ -85,7 +131,13 @@ class Store:
     def produce(
         self, derivation: Derivation, make: Callable[[Draft], None], run_id: str | None = None
     ) -> Artifact:
-        """The derivation's artefact. `make` is called only if it is not in the store, whole."""
+        """The derivation's artefact, made now unless the store has it whole.
+
+        Args:
+            derivation: What the artefact depends on.
+            make: Fills a draft. If it raises, nothing is published.
+            run_id: The run that needs the artefact, and keeps it from `kpipe gc` until it completes.
+        """
         artifact = Artifact(self.root, derivation.kind, derivation.key)
         self.pin(run_id, [artifact.key])
         if artifact.is_whole():

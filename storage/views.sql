@@ -1,73 +1,115 @@
+-- catalog.py fills in the placeholders in capitals.
+
 -- Making a view lists its files. So the views are made over the empty artefacts alone, and the last
 -- statement turns them to all: opening a large store then takes no longer than opening a small one.
 CREATE MACRO files_of(kind, name) AS '$STORE/artifacts/' || kind || '/key=-/' || name;
 
+CREATE MACRO key_of(file) AS substr(parse_path(file)[-2], length('key=') + 1);
+
+-- The store's records. `record` is NULL where a file is not JSON.
+
+CREATE MACRO json_files(pattern) AS TABLE
+SELECT filename AS file, try(decode(content)::JSON) AS record FROM read_blob(pattern);
+
+CREATE MACRO fail_on(fault) AS
+CASE WHEN fault IS NULL THEN true ELSE error(fault || '. See `kpipe verify`.') END;
+
+CREATE MACRO manifest_files(kind_pattern) AS TABLE
+SELECT
+    parse_path(file)[-3] AS folder_kind, key_of(file) AS folder_key, manifest,
+    CASE WHEN manifest.key IS DISTINCT FROM folder_key OR manifest.files IS NULL OR manifest.inputs IS NULL
+        THEN file || ' is damaged' END AS fault
+FROM (
+    SELECT file, from_json(record, '$MANIFEST') AS manifest FROM json_files(files_of(kind_pattern, 'manifest.json'))
+);
+
+CREATE MACRO manifests(kind_pattern) AS TABLE
+SELECT unnest(manifest) FROM manifest_files(kind_pattern) WHERE fail_on(fault);
+
 -- Names
 
-CREATE VIEW names AS
-WITH pointers AS (
-    SELECT parse_path(filename)[-2] AS space, from_json(content, '{
-        "name": "VARCHAR", "key": "VARCHAR",
-        "history": [{"key": "VARCHAR", "named_at": "TIMESTAMP"}]}') AS pointer
-    FROM read_text('$STORE/names/*/*.json')
-)
-SELECT space, pointer.name, entry.key AS artifact_id, entry.key = pointer.key AS is_current, entry.named_at
-FROM pointers, unnest(pointer.history) AS entries (entry);
+CREATE MACRO pointers(space_pattern) AS TABLE
+SELECT
+    parse_path(file)[-2] AS space, parse_filename(file, true) AS name, record ->> 'key' AS key,
+    from_json(record -> 'history', '[{"key": "VARCHAR", "named_at": "TIMESTAMP"}]') AS history,
+    CASE WHEN key IS NULL OR history[-1].key IS DISTINCT FROM key THEN file || ' is damaged' END AS fault
+FROM json_files('$STORE/names/' || space_pattern || '/*.json');
+
+CREATE MACRO names_in(space_pattern) AS TABLE
+SELECT space, name, entry.key AS artifact_id, entry.key = key AS is_current, entry.named_at
+FROM (SELECT space, name, key, unnest(history) AS entry FROM pointers(space_pattern) WHERE fail_on(fault));
+
+CREATE VIEW names AS FROM names_in('*');
+
+CREATE VIEW corpora AS SELECT name AS corpus, key AS build_id FROM pointers('corpus') WHERE fail_on(fault);
+
+-- Whether artefacts have the Parquet files that their manifests list. `fault` is NULL where they do.
+
+CREATE MACRO parquet_faults(kind) AS TABLE
+WITH
+    stored AS (SELECT folder_key AS key, fault, json_keys(manifest.files) AS names FROM manifest_files(kind)),
+    listed AS (SELECT key, unnest(names) AS name, true AS is_listed FROM stored),
+    found AS (SELECT key_of(file) AS key, parse_filename(file) AS name, file FROM glob(files_of(kind, '*.parquet'))),
+    of_files AS (
+        SELECT key, min(CASE
+            WHEN file IS NULL THEN 'artifacts/' || kind || '/key=' || key || '/' || name || ' is missing'
+            WHEN is_listed IS NULL THEN file || ' is not in a manifest.json'
+        END) AS fault
+        FROM listed FULL JOIN found USING (key, name) WHERE key <> '-' AND name LIKE '%.parquet' GROUP BY key
+    )
+SELECT key, coalesce(stored.fault, of_files.fault) AS fault FROM stored FULL JOIN of_files USING (key);
+
+-- The fault of a needed artefact, after a left join to the above.
+CREATE MACRO fault_of(kind, needed_key, found_key, fault) AS
+CASE WHEN found_key IS NULL THEN 'artifacts/' || kind || '/key=' || needed_key || '/manifest.json is missing'
+ELSE fault END;
+
+CREATE MACRO current_builds() AS TABLE
+SELECT name AS corpus, pointer.key AS build_id
+FROM pointers('corpus') AS pointer LEFT JOIN parquet_faults('build') AS build ON build.key = pointer.key
+WHERE fail_on(coalesce(pointer.fault, fault_of('build', pointer.key, build.key, build.fault)));
+
+CREATE MACRO all_builds() AS TABLE SELECT key AS build_id FROM parquet_faults('build') WHERE fail_on(fault);
 
 -- Labels. The all_ views hold every build; the others, each corpus's current one.
--- They claim to be huge, so that a join looks up the names first and opens only those builds.
 
-CREATE VIEW all_sentences AS
+CREATE MACRO sentence_rows() AS TABLE
 SELECT
     key AS build_id, doc_id, title, url, revision_id, sentence_id, text, words, labels, weights,
     tags, position, doc_offset, mentions, labelled_in
-FROM read_parquet(
-    files_of('build', 'sentences-*.parquet'), hive_types = {'key': VARCHAR}, explicit_cardinality = 1000000000
-);
+FROM ($SENTENCE_FILES);
 
-CREATE VIEW all_keyphrases AS
+CREATE MACRO keyphrase_rows() AS TABLE
 SELECT
     build_id, doc_id, sentence_id, text[mention.start_char + 1 : mention.end_char] AS phrase,
     mention.start_char, mention.end_char, mention.score, mention.stem
-FROM (SELECT build_id, doc_id, sentence_id, text, unnest(mentions) AS mention FROM all_sentences);
+FROM (SELECT build_id, doc_id, sentence_id, text, unnest(mentions) AS mention FROM sentence_rows());
 
-CREATE VIEW all_document_keyphrases AS
-SELECT key AS build_id, doc_id, phrase, rank, score, mention_count
-FROM read_parquet(
-    files_of('build', 'documents-*.parquet'), hive_types = {'key': VARCHAR}, explicit_cardinality = 1000000000
-);
+CREATE MACRO document_keyphrase_rows() AS TABLE
+SELECT key AS build_id, * EXCLUDE (key) FROM ($DOCUMENT_PHRASE_FILES);
 
-CREATE VIEW corpora AS
-SELECT content ->> 'name' AS corpus, content ->> 'key' AS build_id
-FROM read_text('$STORE/names/corpus/*.json');
+CREATE VIEW all_sentences AS FROM sentence_rows() JOIN all_builds() USING (build_id);
+
+CREATE VIEW all_keyphrases AS FROM keyphrase_rows() JOIN all_builds() USING (build_id);
+
+CREATE VIEW all_document_keyphrases AS FROM document_keyphrase_rows() JOIN all_builds() USING (build_id);
 
 CREATE VIEW sentences AS
-SELECT corpus, all_sentences.* EXCLUDE (mentions) FROM all_sentences JOIN corpora USING (build_id);
+SELECT corpus, found.* EXCLUDE (mentions) FROM sentence_rows() AS found JOIN current_builds() USING (build_id);
 
 CREATE VIEW keyphrases AS
-SELECT corpus, all_keyphrases.* FROM all_keyphrases JOIN corpora USING (build_id);
+SELECT corpus, found.* FROM keyphrase_rows() AS found JOIN current_builds() USING (build_id);
 
 CREATE VIEW document_keyphrases AS
-SELECT corpus, all_document_keyphrases.* FROM all_document_keyphrases JOIN corpora USING (build_id);
+SELECT corpus, found.* FROM document_keyphrase_rows() AS found JOIN current_builds() USING (build_id);
 
 -- Provenance
 
-CREATE MACRO manifests(pattern) AS TABLE
-SELECT unnest(from_json(content, '{
-    "key": "VARCHAR", "kind": "VARCHAR", "version": "INTEGER", "content": "VARCHAR",
-    "parameters": "JSON", "notes": "JSON", "counts": "JSON", "environment": "JSON", "bytes": "BIGINT",
-    "run_id": "VARCHAR", "created_at": "TIMESTAMP", "seconds": "DOUBLE",
-    "inputs": [{"role": "VARCHAR", "kind": "VARCHAR", "key": "VARCHAR", "content": "VARCHAR"}],
-    "drops": [{"unit": "VARCHAR", "reason": "VARCHAR", "detail": "VARCHAR", "count": "BIGINT"}],
-    "metrics": [{"model": "VARCHAR", "dataset": "VARCHAR", "metric": "VARCHAR", "value": "DOUBLE",
-                 "low": "DOUBLE", "high": "DOUBLE", "step": "INTEGER"}]}'))
-FROM read_text(files_of(pattern, 'manifest.json'))
-WHERE json_valid(content);
-
 CREATE VIEW artifacts AS
 SELECT
-    key AS artifact_id, kind, version, content AS content_hash, parameters, notes, counts,
-    environment, bytes, run_id, created_at, seconds, 'artifacts/' || kind || '/key=' || key AS path
+    key AS artifact_id, kind, version::INTEGER AS version, content AS content_hash, parameters, notes, counts,
+    environment, bytes, run_id, created_at::TIMESTAMP AS created_at, seconds,
+    'artifacts/' || kind || '/key=' || key AS path
 FROM manifests('*');
 
 CREATE VIEW lineage AS
@@ -76,46 +118,85 @@ SELECT
     input.content AS input_hash
 FROM (SELECT key, kind, unnest(inputs) AS input FROM manifests('*'));
 
+-- The manifest of all that a name has pointed at and that is still there. A current one must be.
+CREATE MACRO named(space, kind_pattern) AS TABLE
+SELECT name, is_current, unnest(manifest)
+FROM names_in(space) LEFT JOIN manifest_files(kind_pattern) ON folder_key = artifact_id
+WHERE (is_current OR folder_key IS NOT NULL) AND fail_on(fault_of(kind_pattern, artifact_id, folder_key, fault));
+
 CREATE VIEW builds AS
 SELECT
     name AS corpus, key AS build_id, is_current,
-    parameters ->> '$.labeller.method' AS labeller, notes ->> '$.labeller.encoder' AS encoder,
+    parameters ->> '$$.labeller.method' AS labeller, notes ->> '$$.labeller.encoder' AS encoder,
     (counts ->> 'documents')::BIGINT AS documents, (counts ->> 'sentences')::BIGINT AS sentences,
-    (counts ->> 'keyphrases')::BIGINT AS keyphrases, run_id, created_at
-FROM manifests('build') JOIN names ON artifact_id = key AND space = 'corpus';
+    (counts ->> 'keyphrases')::BIGINT AS keyphrases, run_id, created_at::TIMESTAMP AS created_at
+FROM named('corpus', 'build');
 
 CREATE VIEW drops AS
-SELECT name AS corpus, key AS build_id, dropped.*
-FROM (SELECT key, unnest(drops) AS dropped FROM manifests('build'))
-JOIN names ON artifact_id = key AND space = 'corpus' AND is_current;
+SELECT name AS corpus, key AS build_id, unnest(drops, recursive := true)
+FROM named('corpus', 'build') WHERE is_current;
 
 CREATE VIEW models AS
 SELECT
-    name, key AS model_id, is_current, kind, parameters, bytes, run_id, created_at,
+    name, key AS model_id, is_current, kind, parameters, bytes, run_id, created_at::TIMESTAMP AS created_at,
     'artifacts/' || kind || '/key=' || key AS path
-FROM manifests('*') JOIN names ON artifact_id = key AND space = 'model';
+FROM named('model', '*');
 
+-- A model holds the figures of its training. Other artefacts hold figures that name their model.
 CREATE VIEW metrics AS
+WITH
+    trained AS (FROM named('model', '*')),
+    measured AS (
+        SELECT
+            manifest.kind, manifest.key, manifest.run_id, manifest.created_at, manifest.inputs,
+            unnest(manifest.metrics) AS figure
+        FROM (FROM manifest_files('*') WHERE folder_kind IN ('evaluation', 'reference', 'calibration'))
+        WHERE fail_on(fault)
+    ),
+    -- An evaluation under a trained model's name counts only if it was made from what the name means now.
+    judged AS (
+        SELECT measured.*, CASE
+            WHEN measured.kind <> 'evaluation' THEN true
+            WHEN trained.name IS NOT NULL THEN trained.content IN [used.content FOR used IN measured.inputs]
+            ELSE 'stored' NOT IN [used.role FOR used IN measured.inputs]
+        END AS is_of_current_model
+        FROM measured LEFT JOIN trained ON trained.name = figure.model AND trained.is_current
+    ),
+    figures AS (
+        SELECT name AS model, unnest(metrics) AS figure, kind, key, run_id, created_at, is_current FROM trained
+        UNION ALL
+        SELECT
+            figure.model, figure, kind, key, run_id, created_at,
+            is_of_current_model AND created_at = max(created_at) OVER (
+                PARTITION BY figure.model, figure.dataset, figure.metric, is_of_current_model
+            )
+        FROM judged
+    )
 SELECT
-    coalesce(figure.model, name) AS model, figure.dataset, figure.metric, figure.value, figure.low,
-    figure.high, figure.step, kind, key AS artifact_id, run_id, created_at,
-    coalesce(is_current, created_at = max(created_at) OVER (PARTITION BY figure.model, figure.dataset, figure.metric))
-        AS is_current
-FROM (SELECT key, kind, run_id, created_at, unnest(metrics) AS figure FROM manifests('*'))
-LEFT JOIN names ON artifact_id = key AND space = 'model'
-WHERE coalesce(figure.model, name) IS NOT NULL;
+    model, figure.dataset, figure.metric, figure.value, figure.low, figure.high, figure.step::INTEGER AS step,
+    kind, key AS artifact_id, run_id, created_at::TIMESTAMP AS created_at, is_current
+FROM figures;
 
 CREATE VIEW accepted_phrases AS
-SELECT name AS model, accepted.* EXCLUDE (key)
-FROM (SELECT key AS artifact_id, unnest(inputs).key AS round_id FROM manifests('scienceie'))
-JOIN (SELECT name, artifact_id FROM names WHERE space = 'model' AND is_current) USING (artifact_id)
-JOIN read_parquet(files_of('round', 'accepted.parquet'), hive_types = {'key': VARCHAR}) AS accepted
-    ON accepted.key = round_id;
+WITH
+    inputs AS (SELECT name, unnest(inputs) AS input FROM named('model', '*') WHERE is_current),
+    rounds AS (
+        SELECT name, input.key
+        FROM (FROM inputs WHERE input.kind = 'round') LEFT JOIN parquet_faults('round') AS round ON round.key = input.key
+        WHERE fail_on(fault_of('round', input.key, round.key, fault))
+    )
+SELECT name AS model, accepted.* EXCLUDE (key) FROM ($ACCEPTED_FILES) AS accepted JOIN rounds USING (key);
 
 CREATE VIEW runs AS
-SELECT unnest(from_json(content, '{
-    "run_id": "VARCHAR", "flow": "VARCHAR", "state": "VARCHAR", "error": "VARCHAR",
-    "parameters": "JSON", "started_at": "TIMESTAMP", "finished_at": "TIMESTAMP"}'))
-FROM read_text('$STORE/runs/*.json');
+SELECT
+    parse_filename(file, true) AS run_id, run.flow, coalesce(run.state, 'unknown') AS state,
+    CASE WHEN run.state IS NULL THEN file || ' is damaged.' ELSE run.error END AS error,
+    run.parameters, run.started_at, run.finished_at
+FROM (
+    SELECT file, from_json(record, '{
+        "flow": "VARCHAR", "state": "VARCHAR", "error": "VARCHAR", "parameters": "JSON",
+        "started_at": "TIMESTAMP", "finished_at": "TIMESTAMP"}') AS run
+    FROM json_files('$STORE/runs/*.json')
+);
 
 CREATE OR REPLACE MACRO files_of(kind, name) AS '$STORE/artifacts/' || kind || '/*/' || name;

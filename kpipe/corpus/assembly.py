@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from kpipe.corpus.columns import DOCUMENT_PHRASE_COLUMNS, SENTENCE_COLUMNS, select_list
 from kpipe.corpus.database import TEXT_HASH, parquet, scratch_connection, text_database
 from kpipe.corpus.shards import Coverage
 
@@ -17,16 +18,17 @@ WITH
     )
 SELECT
     $first + row_number() OVER (ORDER BY text_id, doc_offset) - 1 AS sentence_id,
-    doc_id, title, url, revision_id,
-    (position + row_number() OVER (PARTITION BY text_id ORDER BY doc_offset) - 1)::INTEGER AS position,
+    position + row_number() OVER (PARTITION BY text_id ORDER BY doc_offset) - 1 AS position,
     CASE WHEN $split THEN doc_offset END AS doc_offset,
-    text, words, tags, labels, weights, mentions, $shards[file::BIGINT + 1] AS labelled_in, text_id
+    $shards[file::BIGINT + 1] AS labelled_in,
+    * EXCLUDE (position, doc_offset)
 FROM texts JOIN labels USING (hash)
 SEMI JOIN (SELECT hash, min(file) AS file FROM labels GROUP BY hash) USING (hash, file)
 """
 
 # A phrase's score in a document adds up its scores in the texts that were labelled one by one.
-_DOCUMENTS = """
+# `place` packs a mention's sentence and offset into one number, so that its minimum is the first mention.
+_DOCUMENT_PHRASES = """
 WITH
     mentions AS (
         SELECT
@@ -48,8 +50,8 @@ WITH
     )
 SELECT
     in_documents.doc_id, text[place % 4294967296 + 1 : end_char] AS phrase,
-    row_number() OVER (PARTITION BY in_documents.doc_id ORDER BY score DESC, place)::INTEGER AS rank,
-    score, n::INTEGER AS mention_count
+    row_number() OVER (PARTITION BY in_documents.doc_id ORDER BY score DESC, place) AS rank,
+    score, n AS mention_count
 FROM in_documents JOIN sentences ON sentence_id = place // 4294967296
 ORDER BY min(sentence_id) OVER (PARTITION BY in_documents.doc_id), rank
 """
@@ -60,8 +62,20 @@ def assemble(
 ) -> dict[str, int]:
     """Write `sentences-*.parquet` and `documents-*.parquet`, and count what they hold.
 
-    `shards` are the label files by their keys. Each file of texts is joined on its own, to just the
-    shards that cover it.
+    Each file of texts is joined on its own, to just the shards that cover it.
+
+    Args:
+        text_files: The corpus's texts.
+        shards: The label files, by the keys of their artefacts.
+        split: Whether the texts are whole documents, which labelling cut into sentences.
+        folder: Where to write.
+        scratch: Where DuckDB may spill to disk.
+
+    Returns:
+        The numbers of `documents`, `sentences` and `keyphrases`.
+
+    Raises:
+        OSError: If the shards do not cover every text.
     """
     keys, label_files = list(shards), list(shards.values())
     with text_database(text_files, scratch) as database:
@@ -81,16 +95,13 @@ def assemble(
                 query, {"first": counts["sentences"], "split": split, "shards": [keys[i] for i in files]}
             )
             queries = {
-                "sentences": "SELECT * EXCLUDE (text_id) FROM sentences ORDER BY sentence_id",
-                "documents": _DOCUMENTS,
+                "sentences": f"SELECT {select_list(SENTENCE_COLUMNS)} FROM sentences ORDER BY sentence_id",
+                "documents": f"SELECT {select_list(DOCUMENT_PHRASE_COLUMNS)} FROM ({_DOCUMENT_PHRASES})",
             }
             for name, query in queries.items():
                 table = connection.sql(query).to_arrow_table().combine_chunks()
                 pq.write_table(table, folder / f"{name}-{number:06}.parquet", compression="zstd")
-            totals = connection.sql(
-                "SELECT count(DISTINCT doc_id), count(*), sum(len(mentions)) FROM sentences"
-            )
-            counts.update(
-                dict(zip(("documents", "sentences", "keyphrases"), totals.fetchall()[0], strict=True))
-            )
+            totals = "SELECT count(DISTINCT doc_id), count(*), sum(len(mentions)) FROM sentences"
+            n_documents, n_sentences, n_mentions = connection.sql(totals).fetchall()[0]
+            counts.update(documents=n_documents, sentences=n_sentences, keyphrases=n_mentions)
     return dict(counts)

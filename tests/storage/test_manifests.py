@@ -1,21 +1,11 @@
 import json
 import pickle
-import tarfile
-from pathlib import Path
 
 import pytest
 
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.names import Names
-from kpipe.storage.store import Store
-
-
-@pytest.fixture
-def old_store(store):
-    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "store-format-1.tar.xz") as archive:
-        archive.extractall(store, filter="data")
-    return Store.open()
 
 
 def test_manifests_of_format_1_are_typed(old_store):
