@@ -1,23 +1,22 @@
 """The training loop of every network: seeded, stopping early, and resumable at any epoch."""
 
-import json
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from kpipe.encoding.hardware import MemoryGuard
+from kpipe.errors import InputError
 from kpipe.system.progress import progress
-from kpipe.system.writing import written_whole
 from kpipe.text.arrays import Ints
 from kpipe.text.windows import length_batches
+from kpipe.training.checkpoints import Scores, TrainingState
 from kpipe.training.schedule import Schedule
 
-Scores = dict[str, float]
+__all__ = ["Scores", "train"]
 
 
 def train(
@@ -30,97 +29,96 @@ def train(
     schedule: Schedule,
     checkpoint: Path,
 ) -> list[Scores]:
-    """Train, leave the best epoch's weights in the network, and return each epoch's scores.
+    """Train a network, and leave the best epoch's weights in it.
 
     Args:
-        lengths: The words in each example.
+        network: Those of its weights that require gradients are trained.
+        name: What progress bars and errors call it.
+        lengths: The number of words in each example.
         loss: The mean loss on the examples with these indices. Draw any randomness from torch.
-        validate: Scores on held-out data. The highest `score` marks the best epoch.
+        validate: Scores on held-out data. The highest `score` marks the best epoch. An epoch whose
+            score or weights are not finite is never the best.
+        schedule: How long and how fast to train.
         checkpoint: A file written after each epoch. If it exists, training goes on from it, and
-            ends with the same weights as if it had never stopped.
-    """
-    learned = {key: value for key, value in network.named_parameters() if value.requires_grad}
-    groups = [
-        {
-            "params": [weight for key, weight in learned.items() if key.startswith("head.") == in_head],
-            "factor": factor,
-        }
-        for in_head, factor in ((False, 1.0), (True, schedule.head_factor))
-    ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
-    history, best = _resume(checkpoint, learned, optimizer) if checkpoint.exists() else ([], {})
-    guard, total = MemoryGuard(), int(lengths.sum())
-    n_epochs = schedule.epochs_for(total)
+            ends with the same weights as if it had never stopped. If it is damaged, training starts again.
 
-    def backward(part: Ints) -> float:
-        summed = loss(part) * int(lengths[part].sum())
-        gradients = torch.autograd.grad(summed, list(learned.values()), allow_unused=True)
-        for weight, gradient in zip(learned.values(), gradients, strict=True):  # only once all fit
+    Returns:
+        For each epoch, its `train_loss` and what `validate` gave.
+
+    Raises:
+        InputError: If no epoch could be the best.
+    """
+    weights = {key: weight for key, weight in network.named_parameters() if weight.requires_grad}
+    optimizer = _optimizer(weights, schedule)
+    state = TrainingState(weights, optimizer)
+    state.resume(checkpoint)
+    history, guard = state.history, MemoryGuard()
+    n_words = int(lengths.sum())
+    n_epochs = schedule.epochs_for(n_words)
+
+    def add_gradients(examples: Ints) -> float:
+        summed = loss(examples) * int(lengths[examples].sum())
+        # Not `backward`, which would leave half its gradients behind if memory ran out.
+        gradients = torch.autograd.grad(summed, list(weights.values()), allow_unused=True)
+        for weight, gradient in zip(weights.values(), gradients, strict=True):
             if gradient is not None:
                 weight.grad = gradient.contiguous() if weight.grad is None else weight.grad + gradient
         return summed.item()
 
-    with progress(f"Training {name}", n_epochs * total, "words", len(history) * total) as bar:
+    def take_step(batch: Ints, share_done: float) -> float:
+        for group in optimizer.param_groups:
+            group["lr"] = schedule.rate_at(share_done) * group["factor"]
+        summed_loss = sum(value for _, value in guard.run(add_gradients, batch, lengths))
+        nn.utils.clip_grad_norm_(weights.values(), schedule.batch_words)
+        optimizer.step()
+        optimizer.zero_grad()
+        return summed_loss
+
+    with progress(f"Training {name}", n_epochs * n_words, "words", len(history) * n_words) as bar:
         while len(history) < n_epochs and _epochs_since_best(history) < schedule.patience:
-            random = np.random.default_rng([schedule.seed, len(history)])
+            epoch = len(history)
+            random = np.random.default_rng([schedule.seed, epoch])
             torch.manual_seed(random.integers(2**31))
             batches, summed_loss = _shuffled_batches(lengths, schedule.batch_words, random), 0.0
             network.train()
             for step, batch in enumerate(batches):
-                done = (len(history) + (step + 0.5) / len(batches)) / n_epochs
-                factor = min(done / 0.05, (1 - done) / 0.95)
-                for group in optimizer.param_groups:
-                    group["lr"] = schedule.learning_rate * factor * group["factor"]
-                summed_loss += sum(value for _, value in guard.run(backward, batch, lengths))
-                nn.utils.clip_grad_norm_(learned.values(), schedule.batch_words, foreach=True)
-                optimizer.step()
-                optimizer.zero_grad()
+                summed_loss += take_step(batch, (epoch + (step + 0.5) / len(batches)) / n_epochs)
                 bar.update(int(lengths[batch].sum()))
             network.eval()
             with torch.no_grad():
-                history.append({"train_loss": summed_loss / total, **validate()})
-            if not _epochs_since_best(history):
-                best = {key: value.detach().clone() for key, value in learned.items()}
-            _save(checkpoint, learned, optimizer, history, best)
-    network.eval().load_state_dict(best, strict=False)
+                history.append({"train_loss": summed_loss / n_words, **validate()})
+            if not all(weight.isfinite().all() for weight in weights.values()):
+                history[-1]["score"] = math.nan  # a score such as F1 is a number even then
+            if _epochs_since_best(history) == 0:
+                state.best_weights = {key: weight.detach().clone() for key, weight in weights.items()}
+            state.save(checkpoint)
+    if not state.best_weights:
+        checkpoint.unlink()  # or the next run would resume this one's end
+        raise InputError(
+            f"Training {name} diverged: each of its {len(history)} epochs ended in NaN or infinity. "
+            "Try another `seed`, or KPIPE_PRECISION=float32."
+        )
+    network.eval().load_state_dict(state.best_weights, strict=False)
     return history
 
 
+def _optimizer(weights: dict[str, nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:
+    head = [weight for key, weight in weights.items() if key.startswith("head.")]
+    body = [weight for key, weight in weights.items() if not key.startswith("head.")]
+    groups = [{"params": body, "factor": 1.0}, {"params": head, "factor": schedule.head_factor}]
+    return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+
+
 def _epochs_since_best(history: Sequence[Scores]) -> int:
-    return len(history) - 1 - int(np.argmax([scores["score"] for scores in history])) if history else 0
+    """All the epochs, if none has a finite score."""
+    finite = [epoch for epoch, scores in enumerate(history) if math.isfinite(scores["score"])]
+    if not finite:
+        return len(history)
+    best = max(finite, key=lambda epoch: history[epoch]["score"])
+    return len(history) - 1 - best
 
 
 def _shuffled_batches(lengths: Ints, budget: int, random: np.random.Generator) -> list[Ints]:
     order = random.permutation(len(lengths))
     batches = length_batches(lengths[order], budget)
     return [order[batches[i]] for i in random.permutation(len(batches))]
-
-
-def _save(
-    path: Path,
-    learned: dict[str, nn.Parameter],
-    optimizer: torch.optim.Optimizer,
-    history: list[Scores],
-    best: dict[str, Tensor],
-) -> None:
-    tensors: dict[str, Tensor] = {}
-    for key, weight in learned.items():
-        parts = {"current": weight.detach(), "best": best[key], **optimizer.state[weight]}
-        tensors |= {
-            f"{key}/{part}": value.clone() if part == "current" else value for part, value in parts.items()
-        }
-    with written_whole(path) as partial:
-        save_file(tensors, partial, {"history": json.dumps(history)})
-
-
-def _resume(
-    path: Path, learned: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer
-) -> tuple[list[Scores], dict[str, Tensor]]:
-    with safe_open(path, "pt") as file:
-        history = json.loads(file.metadata()["history"])
-        for name in file.keys():  # noqa: SIM118 (not a dict)
-            key, part = name.split("/")
-            optimizer.state[learned[key]][part] = file.get_tensor(name).to(learned[key].device, copy=True)
-    for weight in learned.values():
-        weight.data.copy_(optimizer.state[weight].pop("current"))
-    return history, {key: optimizer.state[weight].pop("best") for key, weight in learned.items()}

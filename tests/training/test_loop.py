@@ -1,9 +1,11 @@
 from dataclasses import replace
+from math import inf, nan
 
 import numpy as np
 import pytest
 import torch
 
+from kpipe.errors import InputError
 from kpipe.training.loop import train
 from kpipe.training.schedule import Schedule
 
@@ -71,3 +73,38 @@ def test_out_of_memory_halves_the_batch_and_takes_the_same_steps(tmp_path):
 
     expected, *_ = fit(tmp_path / "whole", dropout=0)
     torch.testing.assert_close(fit(tmp_path / "halved", small_device, dropout=0)[0], expected)
+
+
+def test_an_epoch_with_no_finite_score_is_never_the_best(tmp_path):
+    weight, _, weights = fit(tmp_path / "c", scores=[nan, 1, 2, nan, inf])
+    assert torch.equal(weight, weights[2])
+
+
+def test_training_that_never_gives_a_number_fails_and_is_not_resumed(tmp_path):
+    with pytest.raises(InputError, match="diverged"):
+        fit(tmp_path / "c", scores=[nan] * 5)
+    assert fit(tmp_path / "c")[1] == fit(tmp_path / "fresh")[1]
+
+
+def test_weights_that_are_not_finite_fail_whatever_their_score(tmp_path):
+    with pytest.raises(InputError, match="diverged"):
+        fit(tmp_path / "c", scores=[0] * 5, schedule=replace(SCHEDULE, learning_rate=inf))
+
+
+DAMAGE = {
+    "empty": lambda data: b"",
+    "cut": lambda data: data[:-9],
+    "zeroed": lambda data: data[:-9] + bytes(9),
+    "no history": lambda data: data.replace(b"history", b"mystery"),
+    "renamed weight": lambda data: data.replace(b"1.bias/best", b"1.bies/best"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_checkpoint_is_named_and_training_starts_again(tmp_path, caplog, damage):
+    expected, *_ = fit(checkpoint := tmp_path / "checkpoint")
+    checkpoint.write_bytes(DAMAGE[damage](checkpoint.read_bytes()))
+    weight, _, epochs_run = fit(checkpoint)
+    assert f"{checkpoint} is damaged" in caplog.text
+    assert len(epochs_run) == 5
+    assert torch.equal(weight, expected)
