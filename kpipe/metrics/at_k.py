@@ -16,17 +16,29 @@ N_PREDICTIONS = 2 * max(CUTOFFS)  # enough to fill the top k once repeats are dr
 
 
 def scores_at_k(dataset: str, predicted: Sequence[list[str]], gold: Sequence[list[str]]) -> list[Metric]:
-    pairs = [(_distinct(said), set(_distinct(true))) for said, true in zip(predicted, gold, strict=True)]
+    """Precision, recall and F1 at each of the `CUTOFFS`, named as in `f1@10`, with 95% intervals.
+
+    Args:
+        dataset: The name to record them under.
+        predicted: For each text, a model's phrases, best first.
+        gold: For each text, its gold keyphrases.
+    """
+    rankings = [_distinct_stems(phrases) for phrases in predicted]
+    gold_sets = [set(_distinct_stems(phrases)) for phrases in gold]
     metrics = []
     for k in CUTOFFS:
-        counts = np.array(
-            [(len(true.intersection(said[:k])), len(said[:k]), len(true)) for said, true in pairs]
-        )
+        pairs = zip(rankings, gold_sets, strict=True)
+        counts = np.array([_counts(ranking[:k], gold_set) for ranking, gold_set in pairs])
         resampled = precision_recall_f1(*bootstrap(counts).T)
         for name, value in precision_recall_f1(*counts.sum(0)).items():
             metrics.append(Metric.within(dataset, f"{name}@{k}", value, resampled[name]))
     return metrics
 
 
-def _distinct(phrases: list[str]) -> list[str]:
+def _counts(predicted: list[str], gold: set[str]) -> tuple[int, int, int]:
+    """The number of hits, of predictions and of gold phrases."""
+    return len(gold.intersection(predicted)), len(predicted), len(gold)
+
+
+def _distinct_stems(phrases: list[str]) -> list[str]:
     return list(dict.fromkeys(stem_phrases(phrases, split_hyphens=False)))

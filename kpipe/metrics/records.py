@@ -10,15 +10,27 @@ from kpipe.text.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Metric:
+    """A measured figure.
+
+    Attributes:
+        dataset: What it was measured on.
+        metric: Its name, such as `f1@10`.
+        value: The figure itself.
+        low: The lower end of its 95% interval, if it has one.
+        high: The upper end.
+        step: The epoch or round, for a figure taken during training.
+    """
+
     dataset: str
     metric: str
     value: float
-    low: float | None = None  # with `high`, the 95% interval
+    low: float | None = None
     high: float | None = None
-    step: int | None = None  # the epoch or round, for a figure taken during training
+    step: int | None = None
 
     @classmethod
     def within(cls, dataset: str, metric: str, value: ArrayLike, resampled: Floats) -> "Metric":
+        """A figure with the interval that holds 95% of its values on `bootstrap` samples."""
         low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
         return cls(dataset, metric, np.asarray(value).item(), low, high)
 
@@ -30,7 +42,7 @@ def bootstrap(rows: Floats | Ints, n_samples: int = 1000) -> Floats:
 
 
 def precision_recall_f1(hits: ArrayLike, predicted: ArrayLike, gold: ArrayLike) -> dict[str, Floats]:
-    """From counts, or arrays of counts. Nothing out of nothing is 0."""
+    """`precision`, `recall` and `f1`, from counts or arrays of counts. Nothing out of nothing is 0."""
     return {
         "precision": np.divide(hits, np.maximum(predicted, 1)),
         "recall": np.divide(hits, np.maximum(gold, 1)),

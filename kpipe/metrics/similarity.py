@@ -16,6 +16,13 @@ def embed(encoder: Encoder, texts: list[str]) -> Floats:
 
 
 def similarity(dataset: str, encoder: Encoder, text_vectors: Floats, phrases: list[list[str]]) -> Metric:
-    """The mean over the texts, each against its phrases read as one list."""
+    """The metric `bert_cosine`: the mean cosine of each text to its phrases, read as one list.
+
+    Args:
+        dataset: The name to record it under.
+        encoder: The encoder that gave `text_vectors`.
+        text_vectors: What `embed` gave for the texts.
+        phrases: Each text's phrases.
+    """
     cosines = (text_vectors * embed(encoder, [", ".join(listed) for listed in phrases])).sum(1)
     return Metric.within(dataset, "bert_cosine", cosines.mean(), bootstrap(cosines) / len(cosines))
