@@ -1,1 +1,1 @@
-"""Users' own documents: reading them, and writing out their keyphrases."""
+"""Reading users' own documents: `reading` is the way in, and `formats` lists the kinds of file."""

@@ -1,40 +1,88 @@
 """Texts with gold keyphrases."""
 
+import ast
+import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from kpipe.documents.reading import Columns, read_documents
+from kpipe.documents.columns import GOLD_NAMES, is_missing
+from kpipe.documents.reading import Columns, Document, read_documents
 from kpipe.errors import InputError
+from kpipe.system.paths import as_text
+
+_SEMICOLON = re.compile("[;；]")
+# A comma between digits is part of a phrase, as in "1,2-dichloroethane".
+_OTHER_SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[|\t\r\n，、•]| [·/] ")
+_IN_BRACKETS = re.compile(r"\[.*\]|\{.*\}|\(\s*['\"].*\)|c\(\".*\)", re.DOTALL)
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+# The commas must be there: Python would read NumPy's `['a' 'b']` as one phrase.
+_PYTHON_LIST = re.compile(rf"\[\s*{_QUOTED}(?:\s*,\s*{_QUOTED})*+\s*\]")
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """Texts, and for each of them the keyphrases that a model should find."""
+
     texts: list[str]
     keyphrases: list[list[str]]
 
     @classmethod
     def read(cls, path: Path, text_column: str | None = None) -> "Dataset":
-        """Each row's `keyphrases` (or `keywords`) is a list, or one text with `;` between phrases."""
-        texts, keyphrases = [], []
-        for document in read_documents({str(path): path}, Columns(text_column)):
-            gold = document.fields.get("keyphrases", document.fields.get("keywords", False))
-            gold = gold.split(";") if isinstance(gold, str) else [] if gold is None else gold
-            if not (isinstance(gold, list) and all(isinstance(phrase, str) for phrase in gold)):
-                raise InputError(f"{path}: document {document.id} has no list of `keyphrases`.")
+        """Read a table that has a text column and a `keyphrases` or `keywords` column.
+
+        A cell of phrases is a list; a list written out as in JSON or Python; or text with `;` between them.
+
+        Raises:
+            InputError: The table cannot be read, a cell's phrases cannot be told apart, or it has none.
+        """
+        name, texts, keyphrases = as_text(path), [], []
+        for document in read_documents({name: path}, Columns(text_column)):
             texts.append(document.text)
-            keyphrases.append([phrase.strip() for phrase in gold if phrase.strip()])
+            keyphrases.append(_gold_phrases(document, f"{name}: document {document.id}"))
         if not any(keyphrases):
-            raise InputError(f"{path} has no document with keyphrases.")
+            raise InputError(f"{name} has no document with keyphrases.")
         return cls(texts, keyphrases)
 
     def take(self, rows: list[int]) -> "Dataset":
+        """The dataset of just these rows, counted from 0."""
         return Dataset([self.texts[i] for i in rows], [self.keyphrases[i] for i in rows])
 
     def sample(self, size: int) -> list[int]:
-        """Up to `size` rows, evenly spaced."""
+        """The numbers of up to `size` rows, evenly spaced."""
         return sorted({i * len(self.texts) // size for i in range(size)})
 
 
 def dataset_name(path: Path) -> str:
-    """`inspec/test.jsonl` as `inspec/test`."""
-    return f"{path.resolve().parent.name}/{path.stem}"
+    """The name that a dataset's scores are kept under: `inspec/test` for `inspec/test.jsonl`."""
+    return as_text(f"{path.resolve().parent.name}/{path.stem}")
+
+
+def _gold_phrases(document: Document, where: str) -> list[str]:
+    column = next((name for name in GOLD_NAMES if name in document.fields), None)
+    if column is None:
+        raise InputError(f"{where} has no list of `keyphrases`.")
+    cell = document.fields[column]
+    if is_missing(cell):
+        return []
+    phrases = _split(cell.strip(), where) if isinstance(cell, str) else cell
+    if not (isinstance(phrases, list) and all(isinstance(phrase, str) for phrase in phrases)):
+        raise InputError(f"{where} has no list of `keyphrases`, but {cell!r:.60}.")
+    return [phrase.strip() for phrase in phrases if phrase.strip()]
+
+
+def _split(cell: str, where: str) -> object:
+    is_list = bool(_IN_BRACKETS.fullmatch(cell))
+    if is_list:
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+    if _PYTHON_LIST.fullmatch(cell):
+        with suppress(SyntaxError, ValueError):
+            return ast.literal_eval(cell)
+    if is_list or (_OTHER_SEPARATOR.search(cell) and not _SEMICOLON.search(cell)):
+        raise InputError(
+            f"{where}: cannot tell the keyphrases in {cell[:60]!r} apart. Put `;` between them, "
+            "or after the phrase if it is only one."
+        )
+    return _SEMICOLON.split(cell)
