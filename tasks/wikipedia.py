@@ -2,9 +2,8 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from prefect import runtime
 
@@ -14,12 +13,14 @@ from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.store import Store
 from kpipe.system.hashing import hash_json
+from kpipe.system.paths import as_text
 from kpipe.system.progress import progress
 from kpipe.tasks.stages import InputFile, stage, step
 from kpipe.tasks.workers import Workers, map_within_task
 from kpipe.wikipedia.dump import Dump
+from kpipe.wikipedia.fingerprint import cleaner_fingerprint
 from kpipe.wikipedia.sentences import page_share, read_sentences
-from kpipe.wikipedia.sources import dump_parts
+from kpipe.wikipedia.sources import Fetch, SourceRequest, dump_parts
 
 _PARALLEL_ABOVE_BYTES = 8_000_000  # a smaller dump is clean before workers have started
 _RESUMABLE_SECONDS = 14 * 24 * 3600
@@ -27,43 +28,54 @@ _RESUMABLE_SECONDS = 14 * 24 * 3600
 
 @contextmanager
 def fetched_dump(source: str, max_sentences: int | None = None) -> Iterator[list[InputFile]]:
-    """The source's parts. If the block fails, resuming the run gets the same ones again.
+    """Fetch the parts of a Wikipedia source, for a block that builds from them.
 
-    A deployed run is resumed by its retries alone, so that next month's run looks afresh. Any other is
-    resumed by the same command, within two weeks.
+    If the block fails, the random pages or the month's export are kept for when the run is resumed.
+    A deployed run is resumed only by its own retries, so that next month's run looks afresh. Any other
+    is resumed by the same command, within two weeks.
     """
     run = runtime.flow_run
-    key = hash_json(
-        [run.id] if runtime.deployment.id else [run.flow_name, repr(sorted(run.parameters.items()))]
-    )[:20]
+    command = [run.flow_name, repr(sorted(run.parameters.items()))]
+    key = hash_json([run.id] if runtime.deployment.id else command)[:20]
     store = Store.open()
     store.pin(run.id, [key])
     folder = store.work_folder(key)
     if folder.exists() and time.time() - folder.stat().st_mtime > _RESUMABLE_SECONDS:
         shutil.rmtree(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    folder.touch()
+    request = SourceRequest(source, max_sentences, folder)
     try:
-        yield [fetch_part(fetch) for fetch in resolve_source(source, max_sentences, folder)]
+        yield [fetch_part(fetch) for fetch in resolve_source(request)]
     except InputError:
-        shutil.rmtree(folder, ignore_errors=True)
+        request.forget_notes()  # the fault may lie in the very export or download that they name
         raise
     shutil.rmtree(folder, ignore_errors=True)
 
 
 @step
-def resolve_source(source: str, max_sentences: int | None, resolved: Path) -> list[Callable[[], Path]]:
-    return dump_parts(source, max_sentences, resolved)
+def resolve_source(request: SourceRequest) -> list[Fetch]:
+    """For each part of the source, what fetches it."""
+    return dump_parts(request)
 
 
 @step
-def fetch_part(fetch: Callable[[], Path]) -> InputFile:
+def fetch_part(fetch: Fetch) -> InputFile:
+    """Fetch one part of a dump, and record its hash."""
     return InputFile.of(fetch())
 
 
-@stage("cleaned", version=1)
-def clean_part(draft: Draft, dump: InputFile, share: float, seed: int, any_language: bool) -> None:
+@stage("cleaned", version=2)
+def clean_part(
+    draft: Draft, dump: InputFile, share: float, seed: int, any_language: bool, cleaner: str
+) -> None:
+    """Clean one part of a dump into sentences.
+
+    `share`, `seed` and `any_language` are as for `read_sentences`. `cleaner` is the `cleaner_fingerprint`:
+    as an argument it goes into the key, so that a changed cleaner never reuses an older one's sentences.
+    """
     drops, size = Drops(), dump.path.stat().st_size
-    with progress(f"Cleaning {dump.path.name[:30]}", size, "B") as bar:
+    with progress(f"Cleaning {as_text(dump.path.name)[:30]}", size, "B") as bar:
         pages = Dump(dump.path, drops, bar.update)
         tables = read_sentences(
             pages,
@@ -79,8 +91,10 @@ def clean_part(draft: Draft, dump: InputFile, share: float, seed: int, any_langu
 
 @stage("sentences", version=1)
 def sample_sentences(draft: Draft, parts: list[Artifact], max_sentences: int | None, seed: int) -> None:
+    """Join the cleaned parts, drop repeated sentences, and keep a seeded sample of `max_sentences`."""
     drops = drops_from_rows(row for part in parts for row in part.manifest.drops)
-    if files := [file for part in parts for file in part.files()]:
+    files = [file for part in parts for file in part.files()]
+    if files:
         tables = choose_sentences(files, drops, max_sentences=max_sentences, seed=seed, scratch=draft.scratch)
         draft.counts["texts"] = write_parts(tables, draft.folder)
     draft.drops = drops_as_rows(drops)
@@ -89,20 +103,28 @@ def sample_sentences(draft: Draft, parts: list[Artifact], max_sentences: int | N
 def _clean(
     pool: Workers, dumps: list[InputFile], share: float, seed: int, any_language: bool
 ) -> list[Artifact]:
-    return list(
-        pool.map(clean_part, [(dump, share, seed if share < 1 else 0, any_language) for dump in dumps])
-    )
+    if share == 1:
+        seed = 0  # it decides nothing, so builds with different seeds share the work
+    cleaner = cleaner_fingerprint()
+    return list(pool.map(clean_part, [(dump, share, seed, any_language, cleaner) for dump in dumps]))
 
 
 def clean_whole_pages(pool: Workers, dumps: list[InputFile]) -> list[Artifact]:
     """Every page of a small source; of a large one, a random share that holds a few million sentences."""
-    return _clean(pool, dumps, page_share([dump.path for dump in dumps], 100_000), 0, False)
+    share = page_share([dump.path for dump in dumps], max_sentences=100_000)
+    return _clean(pool, dumps, share, seed=0, any_language=False)
 
 
 def gather_sentences(
     pool: Workers, dumps: list[InputFile], max_sentences: int | None, seed: int, *, any_language: bool = False
 ) -> Artifact:
-    """Clean a share of the pages, and more of them if those hold too few sentences."""
+    """The distinct sentences of the dumps, or a seeded sample of `max_sentences` of them.
+
+    For a sample only a share of the pages is cleaned, and more of them if those hold too few sentences.
+
+    Raises:
+        InputError: A dump is damaged or in another language, or they yield no sentence.
+    """
     share = page_share([dump.path for dump in dumps], max_sentences)
     while True:
         parts = _clean(pool, dumps, share, seed, any_language)

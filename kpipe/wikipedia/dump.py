@@ -1,6 +1,7 @@
 """Streaming the articles of a MediaWiki XML dump, plain or compressed, in bounded memory."""
 
 import lzma
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -13,6 +14,7 @@ import pyarrow as pa
 
 from kpipe.corpus.drops import Drop, Drops
 from kpipe.errors import InputError
+from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, find_wiki, wiki_or_default
 
 MAX_PAGE_CHARACTERS = 4_000_000  # MediaWiki itself refuses a page over 2 MB
 MAX_DEPTH = 16  # the export schema nests five deep
@@ -34,7 +36,17 @@ _FIELDS = {
 }
 
 
+class _Revision(NamedTuple):
+    """The fields are in the order that makes the newest revision the greatest."""
+
+    timestamp: str = ""
+    revision_id: int = 0
+    text: str = ""
+
+
 class Page(NamedTuple):
+    """An article, at its newest revision."""
+
     page_id: int
     title: str
     revision_id: int
@@ -44,21 +56,34 @@ class Page(NamedTuple):
 class Dump:
     """Iterates over a dump's articles, each at its newest revision, and counts the other pages.
 
-    `language` and `base_url` are set by the time of the first page, where the dump gives them.
+    Args:
+        path: An XML file, or one compressed as `.bz2`, `.gz` or `.xz`.
+        drops: Where the pages that are no articles are counted.
+        advance: Is told how many more bytes of the file have been read, for a progress bar.
+
+    Attributes:
+        language: The code that the dump declares, if any. Set by the time of the first page.
+        base_url: What goes before a title to make a page's address, or `None` if that is not known. A
+            dump with no `<siteinfo>` at all is taken for a piece of its language's Wikipedia.
+
+    Raises:
+        InputError: While iterating, if the file is no dump, is cut short or is damaged.
     """
 
-    def __init__(self, path: Path, drops: Drops, advance: Callable[[int], object] = int) -> None:
+    def __init__(self, path: Path, drops: Drops, advance: Callable[[int], object] | None = None) -> None:
         self.path = path
         self.language: str | None = None
-        self.base_url = "https://en.wikipedia.org/wiki/"
+        self._wiki = wiki_or_default()
+        self.base_url: str | None = None
         self._drops = drops
         self._advance = advance
-        self._open = [""]
+        self._open = [""]  # the tags that the parser is inside
         self._fields: dict[str, str] = {}
-        self._newest: tuple[str, int, str] | None = None
+        self._newest: _Revision | None = None
         self._pieces: list[str] = []
         self._size = 0
         self._pages: list[Page] = []
+        self._has_started = False
         self._parser = expat.ParserCreate()
         self._parser.buffer_text = True
         self._parser.buffer_size = 1 << 16
@@ -77,7 +102,7 @@ class Dump:
                 yield from self._pages
                 self._pages.clear()
         except expat.ExpatError as error:
-            if self._parser.StartDoctypeDeclHandler:
+            if not self._has_started:
                 raise self._error("is not a MediaWiki XML dump") from error
             cause = f"is damaged: {error}" if block else "is cut short: it ends before </mediawiki>"
             raise self._error(cause) from error
@@ -89,13 +114,14 @@ class Dump:
     def _blocks(self) -> Iterator[bytes]:
         """The XML, then an empty block. A thread decompresses ahead of the parser."""
         with (
-            pa.OSFile(str(self.path)) as raw,
+            pa.OSFile(os.fsencode(self.path)) as raw,
             _DECOMPRESSORS.get(self.path.suffix.lower(), nullcontext)(raw) as stream,
             ThreadPoolExecutor(1) as thread,
         ):
             coming, position = thread.submit(stream.read, _READ_BYTES), 0
             while block := coming.result():
-                self._advance(raw.tell() - position)
+                if self._advance:
+                    self._advance(raw.tell() - position)
                 position = raw.tell()
                 coming = thread.submit(stream.read, _READ_BYTES)
                 yield block
@@ -108,7 +134,10 @@ class Dump:
             if tag != "mediawiki":
                 raise self._error(f"is not a MediaWiki XML dump: it starts with <{tag}>")
             self.language = attributes.get("xml:lang")
-            self._parser.StartDoctypeDeclHandler = None
+            self._wiki = wiki_or_default(self.language)
+            if find_wiki(self.language or DEFAULT_LANGUAGE):
+                self.base_url = self._wiki.base_url
+            self._has_started = True
         elif (parent, tag) in _FIELDS:
             self._pieces, self._size = [], 0
             self._parser.CharacterDataHandler = self._collect
@@ -124,24 +153,27 @@ class Dump:
 
     def _end(self, tag: str) -> None:
         self._open.pop()
-        if field := _FIELDS.get((self._open[-1], tag)):
+        field = _FIELDS.get((self._open[-1], tag))
+        if field:
             self._parser.CharacterDataHandler = None
             self._fields[field] = "".join(self._pieces)
         elif tag == "revision":
             stamp, text = self._fields.pop("timestamp", ""), self._fields.pop("text", "")
-            revision = (stamp, self._number("revision_id"), text)
+            revision = _Revision(stamp, self._number("revision_id"), text)
             self._newest = max(revision, self._newest or revision)
         elif tag == "page":
             self._finish_page()
             self._fields, self._newest = {}, None
-        elif tag == "siteinfo" and (base := self._fields.pop("base", "")):
-            self.base_url = base[: max(base.rfind("/"), base.rfind("=")) + 1]
+        elif tag == "siteinfo":
+            main_page = self._fields.pop("base", "")  # ends in "/Main_Page" or "?title=Main_Page"
+            title_start = max(main_page.rfind("/"), main_page.rfind("=")) + 1
+            self.base_url = main_page[:title_start] or None
 
     def _finish_page(self) -> None:
-        _, revision_id, text = self._newest or ("", 0, "")
+        _, revision_id, text = self._newest or _Revision()
         if self._fields.get("namespace", "0").strip() != "0":
             reason = "other_namespace"
-        elif "redirect" in self._fields or text[:20].lstrip().upper().startswith("#REDIRECT"):
+        elif "redirect" in self._fields or text[:20].lstrip().upper().startswith(self._wiki.redirect_words):
             reason = "redirect"
         elif not text or text.isspace():
             reason = "no_text"

@@ -1,21 +1,24 @@
 """Turning a page's wikitext into paragraphs of plain text.
 
 Everything that holds no prose is cut by linear scans; only the templates left in prose are parsed.
-Markup that carries meaning and cannot be rendered leaves a hole, which dooms its sentence.
+Markup that carries meaning and cannot be rendered leaves a hole, and a sentence with one is dropped.
 """
 
 import html
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import count
 
 import mwparserfromhell
 
 from kpipe.corpus.drops import Drop, Drops
 from kpipe.wikipedia import templates
+from kpipe.wikipedia.wiki import Wiki
 
 MAX_TEMPLATE_CHARACTERS = 4000  # of one template in prose
 MAX_TEMPLATE_DEPTH = 8
+MAX_MARKS_IN_TEMPLATE = 100  # opening brackets of links, tags and templates
 HOLE = re.compile(r"X\x01(\d+)\x02")  # begins with a capital, so that it can begin a sentence
 
 # Patterns here begin with a literal where they can: Python's `re` then scans many times as fast.
@@ -33,21 +36,8 @@ _EXTENSION = re.compile(
     re.DOTALL,
 )
 _HEADING = re.compile(r"\n(={1,6})([^\n]*)")
-_END_MATTER = re.compile(
-    r"(?:(?:general|further|selected?|primary|secondary|explanatory|cited|other|and|&) |,? )*+"
-    r"(?:references?|(?:foot|end)?notes?|citations|sources|bibliograph|readings?|external links?"
-    r"|see also|works cited|cited works|publications|other websites|related pages)"
-    r"(?:y|ies|(?:,| and| &) .*)?"
-)
 _BRACES = re.compile(r"\{\{"), re.compile(r"\}\}")
 _TABLE_MARKS = re.compile(r"\n[ :]*+\{\|"), re.compile(r"\n[ :]*+\|\}")
-_TEMPLATE_NAME = re.compile(r"\{\{\s*+(?:[Tt]emplate:)?([^|{}:]{0,100})")
-_ALONE = re.compile(r"[ \t]*+(?:\n|\{\{|\[\[(?:File|Image|Category):|\Z)")
-_HIDDEN_LINK = re.compile(
-    r"\[\[ *+(?:(?i:file|image|category) *:|[a-z]{2,3}(?:-[a-z]+)*:(?=[^|\[\]]*+\]\])"
-    r"|[^\s:|\[\]]++:[^|\[\]\n]*\.(?i:jpe?g|png|svg|gif)\|)"
-    r"(?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+\]\]"
-)
 _LINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\||:)?+([^\[\]]++)\]\]")
 _WEB_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]++ ?([^\[\]\n]*+)\]")
 _EMPHASIS = re.compile(r"''(?:'''|')?(?!')")
@@ -67,32 +57,66 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 _ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>'|*#=_"}
 
 
-class Renderer:
-    """Renders one page. `holes[i]` is why hole i could not be rendered."""
+class _Patterns:
+    """The patterns that hold a wiki's own words."""
 
-    def __init__(self, drops: Drops) -> None:
+    def __init__(self, wiki: Wiki) -> None:
+        hidden = "|".join(map(re.escape, wiki.hidden_namespaces))
+        initial, rest = wiki.template_namespace[0], re.escape(wiki.template_namespace[1:])
+        namespace = f"[{initial.upper()}{initial.lower()}]{rest}"
+        self.end_heading = re.compile(wiki.end_headings)
+        self.template_name = re.compile(r"\{\{\s*+" + f"(?:{namespace}:)?" + r"([^|{}:]{0,100})")
+        self.no_prose_follows = re.compile(r"[ \t]*+(?:\n|\{\{|" + rf"\[\[(?:{hidden}):|\Z)")
+        self.hidden_link = re.compile(
+            rf"\[\[ *+(?:(?i:{hidden}) *:"
+            r"|[a-z]{2,3}(?:-[a-z]+)*:(?=[^|\[\]]*+\]\])"  # the same page in another language
+            r"|[^\s:|\[\]]++:[^|\[\]\n]*\.(?i:jpe?g|png|svg|gif)\|)"  # an image, in any namespace
+            r"(?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+\]\]"  # its caption, which may hold links
+        )
+
+
+_patterns_of = cache(_Patterns)
+
+
+class Renderer:
+    """Renders one page of `wiki`, and adds the sections that it leaves out to `drops`.
+
+    Attributes:
+        holes: For each `HOLE` in the paragraphs, by its number, why the markup there was not rendered.
+    """
+
+    def __init__(self, wiki: Wiki, drops: Drops) -> None:
         self.holes: list[Drop] = []
+        self._templates = wiki.templates
+        self._patterns = _patterns_of(wiki)
         self._drops = drops
 
     def paragraphs(self, wikitext: str) -> list[str]:
+        """The page's prose, with single spaces. It may hold a `HOLE` or a `templates.ASIDE`."""
         text = _EXTENSION.sub(self._extension, f"\n{_without(_RESERVED, wikitext)}\n")
         text = "".join(self._body_sections(text))
         text = self._expand(text, depth=0)
         text = _replace_nested(text, *_TABLE_MARKS, lambda *_: "\n\n")
-        text = _HIDDEN_LINK.sub("", text)
-        text = _LIST_ITEM.sub(r"\n\n\1\n", _NOT_PROSE.sub("\n\n", text))
-        text = "".join(_WEB_LINK.split("".join(_LINK.split(text))))
-        text = _BREAK_TAG.sub("\n\n", _POWER.sub("^", _EMPHASIS.sub("", text)))
+        text = self._patterns.hidden_link.sub("", text)
+        text = _NOT_PROSE.sub("\n\n", text)
+        text = _LIST_ITEM.sub(r"\n\n\1\n", text)
+        text = _labels_of(_LINK, text)
+        text = _labels_of(_WEB_LINK, text)
+        text = _EMPHASIS.sub("", text)
+        text = _POWER.sub("^", text)
+        text = _BREAK_TAG.sub("\n\n", text)
         text = _INLINE_TAG.sub(lambda tag: " " if tag[1] else "", text)
-        text = _without(_INVISIBLE, _ENTITY.sub(_character, _SWITCH.sub("", text)))
-        blocks = filter(None, map(str.strip, _BLANK_LINE.split(text)))
-        return [b if b.isprintable() and "  " not in b else " ".join(b.split()) for b in blocks]
+        text = _SWITCH.sub("", text)
+        text = _without(_INVISIBLE, _ENTITY.sub(_character, text))
+        blocks = map(str.strip, _BLANK_LINE.split(text))
+        return [_single_spaced(block) for block in blocks if block]
 
     def _hole(self, reason: str, detail: str) -> str:
         self.holes.append(Drop("sentence", reason, detail))
         return f"X\x01{len(self.holes) - 1}\x02"
 
     def _extension(self, match: re.Match[str]) -> str:
+        """What replaces a comment, or a tag whose content is not wikitext. A comment goes like a `ref`."""
         tag, content, unclosed = (match[1] or "ref").lower(), match[2], match[3]
         if unclosed is not None:
             return f" {self._hole('broken_markup', tag)}"
@@ -106,10 +130,10 @@ class Renderer:
         """The page less its references, links and their subsections."""
         start, skipped_level = 0, 0
         for heading in _HEADING.finditer(text):
-            level = len(heading[1])
+            level, title = len(heading[1]), heading[2].strip("= \t").lower()[:80]
             if skipped_level and level <= skipped_level:
                 start, skipped_level = heading.start(), 0
-            if not skipped_level and _END_MATTER.fullmatch(heading[2].strip("= \t").lower()[:80]):
+            if not skipped_level and self._patterns.end_heading.fullmatch(title):
                 self._drops[Drop("section", "references")] += 1
                 skipped_level = level
                 yield text[start : heading.start() + 1]
@@ -117,28 +141,34 @@ class Renderer:
             yield text[start:]
 
     def _expand(self, text: str, depth: int) -> str:
-        line_start = [0]  # where the run of templates that opens the current line ends
+        """The text with each outermost template rendered. `depth` is how many templates it lies in."""
+        end_of_boxes = 0  # where the run of unseen templates that opens the current line ends
 
         def render(start: int, end: int) -> str:
-            found = _TEMPLATE_NAME.match(text, start)
-            name = " ".join((found[1] if found else "").replace("_", " ").split()).lower()
-            opens_line = not depth and (
+            nonlocal end_of_boxes
+            found = self._patterns.template_name.match(text, start)
+            name = " ".join(found[1].replace("_", " ").split()).lower() if found else ""
+            opens_line = depth == 0 and (
                 text[max(0, start - 8) : start].rstrip(" \t").endswith("\n")
-                or line_start[0] in (start, start - 1)
+                or end_of_boxes in (start, start - 1)
             )
-            rule = templates.rule_for(name)
+            rule = self._templates.rule_for(name)
             if rule is None or rule == templates.ASIDE:
-                if opens_line and (_ALONE.match(text, end) or text.find("\n", start, end) >= 0):
+                if opens_line and self._stands_apart(text, start, end):
                     rule = ""  # a box or a banner
                 elif rule is None and text[start - 1 : start] == ".":
                     rule = ""  # set like a footnote mark
             if rule is None:
                 return self._hole("template", name)
             if opens_line and not rule:
-                line_start[0] = end
+                end_of_boxes = end
             return self._template(name, rule, text[start:end], depth)
 
         return _replace_nested(text, *_BRACES, render)
+
+    def _stands_apart(self, text: str, start: int, end: int) -> bool:
+        has_several_lines = text.find("\n", start, end) >= 0
+        return has_several_lines or bool(self._patterns.no_prose_follows.match(text, end))
 
     def _template(self, name: str, rule: templates.Rule, source: str, depth: int) -> str:
         if not templates.needs_arguments(rule):
@@ -154,22 +184,39 @@ class Renderer:
             return self._hole("template", name)
 
 
-def _arguments(inner: str) -> dict[str, str]:
+def _arguments(inner: str) -> templates.Arguments:
+    """The arguments in what stands between a template's braces."""
     n_nested = inner.count("[") + inner.count("<") + inner.count("{")
-    if n_nested > 100:
+    if n_nested > MAX_MARKS_IN_TEMPLATE:
         raise ValueError("so much markup could keep the parser backtracking")
-    if not n_nested:  # nothing can hide a bar or an equals sign, so no parser is needed
-        parts, numbers = (part.partition("=") for part in inner.split("|")[1:]), map(str, count(1))
-        return {
-            key.strip() if named else next(numbers): (value if named else key).strip()
-            for key, named, value in parts
-        }
-    (template, *_) = mwparserfromhell.parse(
-        f"{{{{t|{inner.partition('|')[2]}}}}}", skip_style_tags=True
-    ).nodes
+    if n_nested == 0:  # nothing can hide a bar or an equals sign, so no parser is needed
+        return _plain_arguments(inner)
+    after_name = inner.partition("|")[2]
+    template = mwparserfromhell.parse("{{t|" + after_name + "}}", skip_style_tags=True).nodes[0]
     if not isinstance(template, mwparserfromhell.nodes.Template):
         raise ValueError(inner)
     return {str(param.name).strip(): str(param.value).strip() for param in template.params}
+
+
+def _plain_arguments(inner: str) -> templates.Arguments:
+    arguments, positions = {}, count(1)
+    for part in inner.split("|")[1:]:
+        name, equals_sign, value = part.partition("=")
+        if equals_sign:
+            arguments[name.strip()] = value.strip()
+        else:
+            arguments[str(next(positions))] = part.strip()
+    return arguments
+
+
+def _labels_of(link: re.Pattern[str], text: str) -> str:
+    """Replace each link by its label, the pattern's one group. Splitting is faster than `sub` at this."""
+    return "".join(link.split(text))
+
+
+def _single_spaced(block: str) -> str:
+    is_already = block.isprintable() and "  " not in block
+    return block if is_already else " ".join(block.split())
 
 
 def _without(characters: str, text: str) -> str:

@@ -15,27 +15,38 @@ from kpipe.corpus.texts import SCHEMA
 from kpipe.errors import InputError
 from kpipe.wikipedia.cleaning import clean_page
 from kpipe.wikipedia.dump import Dump, Page
+from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, Wiki, find_wiki, wiki_or_default
 
 _BATCH_CHARACTERS = 2_000_000
 _MIN_CLEANED_SENTENCES = 200_000
 _CLEANED_PER_KEPT = 20  # so that a sample spreads over many pages
-_ENGLISH = ("en", "simple")
+_XML_BYTES_PER_SENTENCE = 800
+_COMPRESSED_BYTES_PER_SENTENCE = 200
+_MIN_SENTENCES_TO_JUDGE = 20
+_MIN_SHARE_WITH_COMMON_WORD = 0.3
 
 
 @dataclass(frozen=True)
 class PageBatch:
+    """Pages for one worker to clean, with the `language` and `base_url` of their dump."""
+
     pages: list[Page]
     language: str | None
-    base_url: str
+    base_url: str | None
 
 
 def page_share(parts: list[Path], max_sentences: int | None) -> float:
     """The share of pages worth cleaning for a sample. A power of two, so it seldom changes by month."""
     if max_sentences is None:
         return 1.0
-    expected = sum(part.stat().st_size / (800 if part.suffix.lower() == ".xml" else 200) for part in parts)
+    expected = sum(map(_expected_sentences, parts))
     wanted = max(_CLEANED_PER_KEPT * max_sentences, _MIN_CLEANED_SENTENCES)
     return min(1.0, 2.0 ** math.ceil(math.log2(wanted / max(expected, 1))))
+
+
+def _expected_sentences(part: Path) -> float:
+    is_plain = part.suffix.lower() == ".xml"
+    return part.stat().st_size / (_XML_BYTES_PER_SENTENCE if is_plain else _COMPRESSED_BYTES_PER_SENTENCE)
 
 
 def read_sentences(
@@ -47,38 +58,54 @@ def read_sentences(
     any_language: bool = False,
     map_batches: Callable[..., Iterator[tuple[pa.Table, Drops]]] = map,
 ) -> Iterator[pa.Table]:
-    """Tables of sentences in the dump's order. `map_batches` may spread the cleaning over workers."""
+    """Stream a dump's sentences in order, as tables with the `SCHEMA` of a corpus's texts.
+
+    Args:
+        dump: The pages.
+        drops: Where all that is left out is counted.
+        share: The share of the pages to clean, from 0 to 1. A smaller share lies within a larger one.
+        seed: Decides which pages those are.
+        any_language: Whether to take a dump that is not in the default language.
+        map_batches: Works like `map`, and may spread the cleaning over workers.
+
+    Raises:
+        InputError: The dump is damaged, or is in another language.
+    """
+    expected_wiki = wiki_or_default()
 
     def batches() -> Iterator[PageBatch]:
         pages: list[Page] = []
         size = 0
         for page in dump:
-            if not any_language and dump.language and dump.language.split("-")[0] not in _ENGLISH:
-                raise _not_english(dump, f"its language is {dump.language!r}")
+            if not any_language:
+                _check_declared_language(dump, expected_wiki)
             if share < 1 and _draw(page.page_id, seed) >= share:
                 drops[Drop("page", "not_sampled")] += 1
                 continue
             pages.append(page)
-            if (size := size + len(page.wikitext)) >= _BATCH_CHARACTERS:
+            size += len(page.wikitext)
+            if size >= _BATCH_CHARACTERS:
                 yield PageBatch(pages, dump.language, dump.base_url)
                 pages, size = [], 0
         yield PageBatch(pages, dump.language, dump.base_url)
 
     for number, (table, dropped) in enumerate(map_batches(clean_batch, batches())):
-        if not (number or any_language or dump.language or _reads_as_english(table)):
-            raise _not_english(dump, "few of its sentences hold a common English word")
+        if number == 0 and not any_language and not dump.language:
+            _check_common_words(dump, expected_wiki, table)
         drops.update(dropped)
         yield table
 
 
 def clean_batch(batch: PageBatch) -> tuple[pa.Table, Drops]:
+    """A table with a row for each sentence of the pages, and the counts of what was left out."""
     drops = Drops()
     texts: list[str] = []
     rows: list[int] = []
     positions: list[int] = []
     for row, page in enumerate(batch.pages):
-        sentences = clean_page(page.wikitext, drops, batch.language or "en")
-        drops.update([] if sentences else [Drop("page", "no_sentence")])
+        sentences = clean_page(page.wikitext, drops, batch.language or DEFAULT_LANGUAGE)
+        if not sentences:
+            drops[Drop("page", "no_sentence")] += 1
         texts += sentences
         rows += [row] * len(sentences)
         positions += range(len(sentences))
@@ -86,7 +113,7 @@ def clean_batch(batch: PageBatch) -> tuple[pa.Table, Drops]:
         "doc_order": [page.page_id for page in batch.pages],
         "doc_id": [str(page.page_id) for page in batch.pages],
         "title": [page.title for page in batch.pages],
-        "url": [batch.base_url + quote(page.title.replace(" ", "_"), ";@$!*(),/~:") for page in batch.pages],
+        "url": [_page_url(batch.base_url, page.title) for page in batch.pages],
         "revision_id": [page.revision_id for page in batch.pages],
     }
     taken = pa.array(rows, pa.int64())
@@ -96,17 +123,32 @@ def clean_batch(batch: PageBatch) -> tuple[pa.Table, Drops]:
     return pa.table({**columns, "position": positions, "text": texts}, SCHEMA), drops
 
 
+def _page_url(base_url: str | None, title: str) -> str | None:
+    if base_url is None:
+        return None
+    return base_url + quote(title.replace(" ", "_"), safe=";@$!*(),/~:")  # as MediaWiki writes it
+
+
 def _draw(page_id: int, seed: int) -> float:
+    """A number from 0 to 1 that is as good as random, and always the same for this page and seed."""
     return int.from_bytes(hashlib.blake2b(f"{seed}:{page_id}".encode(), digest_size=8).digest()) / 2**64
 
 
-def _reads_as_english(table: pa.Table) -> bool:
-    english = pc.match_substring_regex(table["text"], r"(?i)\b(the|of|and|to|is|was|with|for|it)\b")
-    return len(table) < 20 or bool(pc.mean(english).as_py() > 0.3)
+def _check_declared_language(dump: Dump, wiki: Wiki) -> None:
+    if dump.language and find_wiki(dump.language) is not wiki:
+        raise _other_language(dump, wiki, f"its language is {dump.language!r}")
 
 
-def _not_english(dump: Dump, sign: str) -> InputError:
+def _check_common_words(dump: Dump, wiki: Wiki, sentences: pa.Table) -> None:
+    if len(sentences) < _MIN_SENTENCES_TO_JUDGE:
+        return
+    has_common_word = pc.match_substring_regex(sentences["text"], rf"(?i)\b({'|'.join(wiki.common_words)})\b")
+    if pc.mean(has_common_word).as_py() <= _MIN_SHARE_WITH_COMMON_WORD:
+        raise _other_language(dump, wiki, f"few of its sentences hold a common {wiki.name} word")
+
+
+def _other_language(dump: Dump, wiki: Wiki, sign: str) -> InputError:
     return InputError(
-        f"{dump.path} is not English: {sign}. For another language, give a fitting `encoder` "
+        f"{dump.path} is not {wiki.name}: {sign}. For another language, give a fitting `encoder` "
         "and name a spaCy pipeline in KPIPE_SPACY."
     )

@@ -1,41 +1,65 @@
-"""What the `source` parameter stands for."""
+"""What the `source` parameter of the Wikipedia flows stands for.
 
-import json
-import re
+To add a kind of source, write a module with a `Finder` function, and give it a line in `SOURCES`.
+"""
+
+import shutil
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 
-from kpipe.system import downloads, paths
-from kpipe.system.fetching import download
-from kpipe.system.writing import write_json
-from kpipe.wikipedia import exports, random_pages
-
-_DUMP_PART = re.compile(r"(?!.*index).*\.(xml(-p\w+)?|bz2|gz|xz)", re.IGNORECASE)
-_WIKI = re.compile(r"[a-z][a-z_]*(wiki(books|news|quote|source|versity|voyage)?|wiktionary)")
+Fetch = Callable[[], Path]  # gets one part of a dump, a MediaWiki XML file, and returns where it lies
 
 
-def dump_parts(source: str, max_sentences: int | None, resolved: Path) -> list[Callable[[], Path]]:
+@dataclass(frozen=True)
+class SourceRequest:
+    """What a build asks for, and where a source may keep things until that build has succeeded.
+
+    Attributes:
+        source: As the user gave it.
+        max_sentences: How many the build wants, if it takes a sample.
+        folder: Empty for a new build, and as it was left when a failed build is resumed.
+    """
+
+    source: str
+    max_sentences: int | None
+    folder: Path
+
+    @property
+    def notes(self) -> Path:
+        """A folder for what a changing source stood for, such as which month's export."""
+        return self.folder / "notes"
+
+    @property
+    def collected(self) -> Path:
+        """A folder for what took long to collect, and stays good whatever makes the build fail."""
+        return self.folder / "collected"
+
+    def forget_notes(self) -> None:
+        """Make the next try look at the source afresh."""
+        shutil.rmtree(self.notes, ignore_errors=True)
+
+
+# A finder returns what fetches each part of the source, or None if the source is not of its kind.
+Finder = Callable[[SourceRequest], list[Fetch] | None]
+
+# Each `Finder` as `module:function`, in the order in which they are asked.
+SOURCES = (
+    "kpipe.wikipedia.files:find_sample",
+    "kpipe.wikipedia.random_pages:find_parts",
+    "kpipe.wikipedia.urls:find_parts",
+    "kpipe.wikipedia.exports:find_parts",
+    "kpipe.wikipedia.files:find_parts",  # last, since anything may be a path
+)
+
+
+def dump_parts(request: SourceRequest) -> list[Fetch]:
     """For each part of the source, what fetches it.
 
-    What a changing source stood for is noted in `resolved`, a folder that is new for each build and
-    the same when a build is resumed.
+    Raises:
+        InputError: There is no such source.
     """
-    if source == "sample":
-        return [downloads.WIKIPEDIA_SAMPLE.fetch]
-    if source == "random":
-        return [partial(random_pages.collect, resolved, max_sentences)]
-    if re.match(r"https?://", source, re.IGNORECASE):
-        return [partial(_download_once, source, resolved / "downloaded")]
-    if _WIKI.fullmatch(source) and not Path(source).exists():
-        if not (noted := resolved / "export.json").exists():
-            write_json(noted, exports.newest_export(source))
-        return [exports.Part(*part).fetch for part in json.loads(noted.read_bytes())]
-    files = paths.expand(source, lambda path: _DUMP_PART.fullmatch(path.name), "MediaWiki XML dump")
-    return [file.absolute for file in files]
-
-
-def _download_once(url: str, mark: Path) -> Path:
-    path = download(url, fixed=mark.exists())
-    mark.touch()
-    return path
+    finders: list[Finder] = [resolve_name(location) for location in SOURCES]
+    answers = (find(request) for find in finders)
+    return next(parts for parts in answers if parts is not None)

@@ -1,204 +1,67 @@
-"""How each template reads in prose. To render another, add a line to `_TABLE`.
+"""Rules for how templates read in prose, in any language.
 
-A rule is a format string over the template's arguments, or a function of them. It fails, by
-LookupError or ValueError, on a use that it cannot render; the sentence is then dropped.
+A rule is a format string over the template's arguments, such as `"ISBN {1}"`, or a function of them.
+It raises LookupError or ValueError for a use that it cannot render; the sentence is then dropped.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import count, takewhile
 
-from kpipe.wikipedia import quantities
-from kpipe.wikipedia.quantities import Arguments
-
+Arguments = dict[str, str]  # unnamed ones are under "1", "2" and so on
 Rule = str | Callable[[Arguments], str]
 
 ASIDE = "\x03"  # stands for a pronunciation or coordinates, until its brackets are tidied
 
 
-def _foreign(arguments: Arguments) -> str:
-    return arguments.get("text") or arguments.get("3") or arguments["2"]
+class Templates:
+    """A wiki's templates, each with its rule.
 
+    Args:
+        table: Rules by the templates' names, which are in lower case and separated by `|`. A name that
+            ends in `*` stands for all that start so.
+        silent_endings: A template that is not in the table shows nothing if its name has such an ending.
+        data: The tables that the rules look things up in, as JSON values. If they change, stored
+            sentences are cleaned again.
+    """
 
-def _japanese(arguments: Arguments) -> str:
-    return arguments.get("1") or arguments["3"]
+    def __init__(self, table: Mapping[str, Rule], silent_endings: tuple[str, ...], data: object) -> None:
+        self.rules = {name: rule for names, rule in table.items() for name in names.split("|")}
+        self.silent_endings = silent_endings
+        self.data = data
+        self._prefixes = {name[:-1]: rule for name, rule in self.rules.items() if name.endswith("*")}
+        self._remembered = lru_cache(maxsize=1 << 14)(self._look_up)
 
+    def rule_for(self, name: str) -> Rule | None:
+        """The rule for a template's name in lower case, or `None` if the template is unknown."""
+        return self._remembered(name)
 
-def _linked(arguments: Arguments) -> str:
-    return arguments.get("lt") or arguments["1"]
-
-
-def _label(arguments: Arguments) -> str:
-    return arguments.get("2") or arguments["1"]
-
-
-def _place(name: str) -> str:
-    if name.isupper():
-        raise ValueError("a country code, which shows as the country's name")
-    return name
-
-
-def _joined(arguments: Arguments) -> str:
-    return "".join(quantities.positional(arguments))
-
-
-def _formula(arguments: Arguments) -> str:
-    if not re.fullmatch(r"[\w()+−\-·]+", formula := _joined(arguments)):
-        raise ValueError(formula)
-    return formula
-
-
-def _quotation(arguments: Arguments) -> str:
-    return f"\n\n{arguments.get('text') or arguments.get('quote') or arguments['1']}\n\n"
-
-
-def _sic(arguments: Arguments) -> str:
-    return _joined(arguments) + ("" if "hide" in arguments else " [sic]")
-
-
-def _before(prefix: str) -> Rule:
-    return lambda arguments: prefix + "–".join(quantities.positional(arguments))
-
-
-def _ship(prefix: str) -> Rule:
-    """`{{USS|Name|number|display}}`, where `display` picks the parts that show."""
-
-    def render(arguments: Arguments) -> str:
-        name, number = arguments["1"], arguments.get("2", "")
-        brackets = f" ({number})" if number else ""
-        shown = {"": f"{prefix} {name}{brackets}", "1": number, "2": name, "3": name + brackets}
-        return (shown | {"5": f"{prefix} {number}", "6": f"{prefix} {name}"})[arguments.get("3", "")]
-
-    return render
-
-
-def _any_ship(arguments: Arguments) -> str:
-    shifted = {str(i): arguments.get(str(i + 1), "") for i in (1, 2, 3)}
-    return apply(_ship(arguments["1"]), shifted).strip()
-
-
-def _ship_class(arguments: Arguments) -> str:
-    name, kind = arguments["1"], arguments["2"]
-    return {"4": f"{name} class", "5": name}.get(arguments.get("3", ""), f"{name}-class {kind}")
-
-
-def _citation_in_prose(arguments: Arguments) -> str:
-    *authors, year = quantities.positional(arguments)
-    return f"{' & '.join(authors) if len(authors) < 3 else authors[0] + ' et al.'} ({year})"
-
-
-# Names are in lower case and separated by "|"; a trailing "*" matches any ending.
-_TABLE: dict[str, Rule] = {
-    # Notes, maintenance tags and layout, which show nothing in the sentence.
-    "sfn*|efn*|refn|r|rp|ref|ref label|note|notetag|cref*|harv|harvp|#tag|cite *|citation": "",
-    "citation needed|cn|fact|clarify|when|who|whom|by whom*|which|where|why|how|dubious|or": "",
-    "page needed|pn|failed verification|fv|better source*|verify *|unreliable *|dead link": "",
-    "according to whom|full|full citation needed|update after|update|vague|specify|sps": "",
-    "original research*|request quotation|qn|explain|weasel*|who says|inflation-fn|inflation/fn": "",
-    "anchor|anchors|toc*|clear*|-|shy|wbr|zwj|zwnj|lrm|rlm|pp|pp-*|use *|short description": "",
-    "infobox*|taxobox|speciesbox|main|see also|further|about|for|redirect*|distinguish": "",
-    "defaultsort|displaytitle|reflist|multiple image|wikt|wiktionary|not verified in body": "",
-    # Pronunciations, coordinates and names in other scripts.
-    "ipa*|respell|pron*|audio*|coord*|zh|korean|lang-*|langx|etymology|ety|script*": ASIDE,
-    # Punctuation and symbols.
-    "snd|snds|spnd|sndash|spaced ndash|spaced en dash|dash": " – ",
-    "ndash|en dash|endash|nsndns|--": "–",
-    "mdash|em dash|emdash|mdashb": "—",
-    "nbsp|nbs|space|spaces|sp|thinsp|thin space|hair space": " ",
-    "nbhyph|nbh|hyphen": "-",
-    "·|dot|middot": " · ",
-    "'|-'|`|apostrophe": "&#39;",
-    "'s": "&#39;s",
-    "' \"|'\"": '&#39;"',
-    "\" '|\"'": '"&#39;',
-    '-"|"': '"',
-    "=": "=",
-    "pi": "π",
-    "times": "×",
-    "degree": "°",
-    "co2": "CO2",
-    "h2o": "H2O",
-    "okina": "ʻ",
-    "flat": "♭",
-    "sharp": "♯",
-    # Styled text.
-    "nowrap|nobr|nobreak|avoid wrap|small|smaller|big|larger|em|strong|nobold|noitalic": "{1}",
-    "sc|smallcaps all": lambda arguments: arguments["1"].upper(),
-    "smallcaps|small caps|unicode|mvar|var|math|code|mono|kbd|samp|sub|underline|u": "{1}",
-    "abbr|tooltip|visible anchor|vanchor|citation needed span|cn span|clarify span|iast": "{1}",
-    "not a typo|notatypo|proper name|as written|linktext|typo": _joined,
-    "angbr|angle bracket|vr": "⟨{1}⟩",
-    "gloss": "&#39;{1}&#39;",
-    "lit|literally": "lit. &#39;{1}&#39;",
-    "sic": _sic,
-    "chem|chem2": _formula,
-    "quote|blockquote|cquote|quotation|bquote": _quotation,
-    "qi|quote inline|inline quote": '"{1}"',
-    "harvtxt": _citation_in_prose,
-    # Foreign words and links.
-    "lang|transl|transliteration|translit|tlit|wikt-lang|rtl-lang": _foreign,
-    "nihongo|nihongo foot|nihongo2": _japanese,
-    "nihongo3|nihongo krt": "{3}",
-    "ill|interlanguage link|interlanguage link multi|illm": _linked,
-    "w|wikipedia link": _label,
-    "flag|flagcountry|flagu": lambda arguments: arguments.get("name") or _place(arguments["1"]),
-    "flagicon|flagdeco": "",
-    "isbn": "ISBN {1}",
-    "us patent": lambda arguments: f"U.S. patent {quantities.grouped(arguments['1'])}",
-    # Numbers, measures, money and dates.
-    "convert": quantities.measure,
-    "cvt": lambda arguments: quantities.measure({"abbr": "on", **arguments}),
-    "formatnum": lambda arguments: quantities.grouped(arguments["1"]),
-    "val": quantities.value,
-    "frac|sfrac|fraction": quantities.fraction,
-    "e|x10^": "×10^{1}",
-    "10^": "10^{1}",
-    "ordinal": quantities.ordinal,
-    "us$|usd": quantities.money("US$"),
-    "gbp|£": quantities.money("£"),
-    "eur|euro|€": quantities.money("€"),
-    "jpy|¥": quantities.money("¥"),
-    "aud|a$": quantities.money("A$"),
-    "cad": quantities.money("CA$"),
-    "inr": quantities.money("₹"),
-    "as of|asof": quantities.as_of,
-    "birth date|death date|start date|end date": quantities.date,
-    "date": "{1}",
-    "oldstyledate": "{1} [O.S. {3}] {2}",
-    "oldstyledateny": "{1} [O.S. {2}]",
-    "circa|c.|ca": _before("c. "),
-    "fl|fl.|floruit": _before("fl. "),
-    "reign|r.": _before("r. "),
-    "née|nee": _before("née "),
-    "bce": "{1} BCE",
-    "ce": "{1} CE",
-    "mya|ma": lambda arguments: f"{' to '.join(quantities.positional(arguments))} million years ago",
-    # Ships.
-    "ship": _any_ship,
-    "sclass|sclass2": _ship_class,
-    **{
-        prefix.lower(): _ship(prefix)
-        for prefix in "USS HMS HMAS HMCS HMNZS USNS USCGC RMS SMS SS MV MS INS RV".split()
-    },
-}
-_RULES = {name: rule for names, rule in _TABLE.items() for name in names.split("|")}
-_PREFIXES = {name[:-1]: rule for name, rule in _RULES.items() if name.endswith("*")}
-
-
-@lru_cache(maxsize=1 << 14)
-def rule_for(name: str) -> Rule | None:
-    if name in _RULES:
-        return _RULES[name]
-    if name.endswith((" inline", "-inline", " needed", "-stub", "?")):
-        return ""
-    return next((rule for prefix, rule in _PREFIXES.items() if name.startswith(prefix)), None)
+    def _look_up(self, name: str) -> Rule | None:
+        if name in self.rules:
+            return self.rules[name]
+        if name.endswith(self.silent_endings):
+            return ""
+        return next((rule for prefix, rule in self._prefixes.items() if name.startswith(prefix)), None)
 
 
 def needs_arguments(rule: Rule) -> bool:
+    """Whether the rule is more than a fixed text."""
     return callable(rule) or "{" in rule
 
 
 def apply(rule: Rule, arguments: Arguments) -> str:
+    """The text that a template shows.
+
+    Raises:
+        LookupError, ValueError: The rule cannot render these arguments.
+    """
     if callable(rule):
         return rule(arguments)
     return re.sub(r"\{(\w+)\}", lambda field: arguments[field[1]], rule)
+
+
+def positional(arguments: Arguments) -> list[str]:
+    """The unnamed arguments, in order."""
+    keys = takewhile(lambda key: key in arguments, map(str, count(1)))
+    return [arguments[key] for key in keys]

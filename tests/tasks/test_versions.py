@@ -16,6 +16,8 @@ from safetensors.numpy import load_file
 
 from kpipe.storage.store import Store
 from kpipe.system.hashing import hash_json
+from kpipe.wikipedia.english import ENGLISH
+from tests.samples import dump, page
 
 ROOT = Path(__file__).parents[2]
 PINNED = json.loads(Path(__file__).with_name("pinned.json").read_text())
@@ -67,14 +69,24 @@ def calibrated(built, run, encoder):
     return Store(built.root)
 
 
+def cleaned_wikitext(run, encoder, folder):
+    """The `cleaned` artefact of a page full of markup. The dump of the shared store holds plain prose."""
+    (folder / "markup.xml").write_bytes(dump([page(1, ENGLISH.fixture)]))
+    run("label-wikipedia", source=folder / "markup.xml", encoder=encoder)
+    return list(Store.open().artifacts("cleaned"))
+
+
 def test_every_stage_is_pinned():
     sources = "".join(path.read_text("utf-8") for path in (ROOT / "tasks").rglob("*.py"))
     assert set(re.findall(r'@stage\("([\w-]+)"', sources)) == PINNED.keys()
 
 
 @pytest.mark.parametrize("kind", PINNED)
-def test_a_stage_gives_what_its_version_gave(calibrated, kind):
-    artifacts = list(calibrated.artifacts(kind))
+def test_a_stage_gives_what_its_version_gave(request, run, encoder, tmp_path, kind):
+    if kind == "cleaned":
+        artifacts = cleaned_wikitext(run, encoder, tmp_path)
+    else:
+        artifacts = list(request.getfixturevalue("calibrated").artifacts(kind))
     found = [artifacts[0].manifest.version, *fingerprint(artifacts)]
     version, digest, total = PINNED[kind]
     tolerance = 0.05 if kind.endswith(("generator", "tagger")) else 0.001  # dropout differs between CPUs

@@ -128,3 +128,16 @@ def test_a_small_sample_of_a_large_dump_cleans_few_pages(tmp_path):
         file.truncate(4_000_000_000)
     assert page_share([path], 1000) == 1 / 64
     assert page_share([path], None) == 1
+
+
+@pytest.mark.parametrize(
+    ("start", "url"),
+    [
+        ('<mediawiki xml:lang="en">', "https://en.wikipedia.org/wiki/Page_1"),
+        ('<mediawiki xml:lang="en"><siteinfo><sitename>Ours</sitename></siteinfo>', None),
+        ('<mediawiki xml:lang="de">', None),
+    ],
+)
+def test_another_wiki_with_no_address_does_not_get_the_english_wikipedias(tmp_path, start, url):
+    (path := tmp_path / "d.xml").write_text(f"{start}{page(1, 'It is a mill.')}</mediawiki>")
+    assert [row["url"] for row in sentences(path, any_language=True)[0]] == [url]

@@ -9,8 +9,8 @@ import pytest
 from kpipe.errors import InputError
 from kpipe.system import fetching
 from kpipe.tasks import labelling
-from kpipe.wikipedia import random_pages
-from kpipe.wikipedia.sources import dump_parts
+from kpipe.wikipedia import random_pages, sources
+from kpipe.wikipedia.sources import SourceRequest, dump_parts
 from tests.samples import dump, page, prose
 
 DATA = bytes(range(256)) * 400
@@ -98,7 +98,7 @@ def test_a_folder_or_glob_is_its_parts_without_the_index(tmp_path):
     for name in ("a.xml-p1p9.bz2", "b.xml", "multistream-index.txt.bz2", "SHA256SUMS"):
         (tmp_path / name).touch()
     for source in (tmp_path, tmp_path / "*"):
-        assert [fetch().name for fetch in dump_parts(str(source), None, tmp_path)] == [
+        assert [fetch().name for fetch in dump_parts(SourceRequest(str(source), None, tmp_path))] == [
             "a.xml-p1p9.bz2",
             "b.xml",
         ]
@@ -146,3 +146,73 @@ def test_random_follows_the_etiquette_of_the_api(serve, run, encoder, sql, monke
         query["maxlag"] == ["5"] and query["grnlimit"] == ["50"] and "operator.example" in agent
         for query, agent in asked
     )
+
+
+def batch(page_id, text=None):
+    revision = {"revid": page_id, "slots": {"main": {"content": text or prose(page_id)}}}
+    return {"query": {"pages": [{"pageid": page_id, "title": f"P{page_id}", "revisions": [revision]}]}}
+
+
+@pytest.fixture
+def replies(serve, monkeypatch):
+    """What the API will answer, in order and with no waiting: JSON, or a status and a body."""
+    waiting = []
+
+    def answer(_):
+        reply = waiting.pop(0)
+        status, body = reply if isinstance(reply, tuple) else (200, json.dumps(reply).encode())
+        return status, {}, body
+
+    for module in (fetching, random_pages):
+        monkeypatch.setattr(module, "time", type("Clock", (), {"sleep": lambda _: None}))
+    with serve(answer) as url:
+        monkeypatch.setenv("KPIPE_API_URL", f"{url}/w/api.php")
+        monkeypatch.setenv("KPIPE_CONTACT", "https://operator.example")
+        yield waiting
+
+
+@pytest.mark.parametrize("code", ["internal_api_error_DBQueryError", "readonly"])
+def test_an_api_error_that_may_pass_is_retried(replies, tmp_path, code):
+    replies += [batch(1), {"error": {"code": code}}, batch(2)]
+    assert random_pages.collect(tmp_path / "pages", 10).read_text().count("<page>") == 2
+
+
+def test_no_failure_loses_the_random_pages_collected_so_far(replies, run, encoder, sql):
+    failures = [{"error": {"code": "readapidenied"}}, (200, b"<html>Proxy error</html>"), (403, b"")]
+    for page_id, failure in enumerate(failures, 1):
+        replies += [batch(page_id), failure]
+        with pytest.raises(InputError):
+            run("label-wikipedia", source="random", max_sentences=20, encoder=encoder)
+    replies.append(batch(4))
+    run("label-wikipedia", source="random", max_sentences=20, encoder=encoder)
+    assert sql("SELECT DISTINCT doc_id FROM sentences ORDER BY 1") == [("1",), ("2",), ("3",), ("4",)]
+
+
+def test_random_pages_with_no_sentence_do_not_block_the_next_try(replies, tmp_path):
+    replies += [batch(i, "stub") for i in range(5)]
+    with pytest.raises(InputError, match="hold no sentence"):
+        random_pages.collect(tmp_path / "pages", 5)
+    replies.append(batch(9))
+    assert "<id>9</id>" in random_pages.collect(tmp_path / "pages", 5).read_text()
+
+
+def test_an_error_page_in_place_of_a_dump_is_not_kept(serve, tmp_path):
+    contents = {"/d.xml.bz2": b"<html>Try later</html>"}
+    with serve(files(contents, [])) as url:
+        (fetch,) = dump_parts(SourceRequest(f"{url}/d.xml.bz2", None, tmp_path))
+        with pytest.raises(InputError, match="not a MediaWiki XML dump"):
+            fetch()
+        contents["/d.xml.bz2"] = bz2.compress(dump([]))
+        assert fetch().read_bytes() == contents["/d.xml.bz2"]
+
+
+def test_a_new_source_is_one_file_and_one_line(tmp_path, monkeypatch):
+    (tmp_path / "mirror.py").write_text(
+        "def find_parts(request):\n"
+        "    return [lambda: request.folder / 'copy.xml'] if request.source == 'mirror' else None\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sources, "SOURCES", ("mirror:find_parts", *sources.SOURCES))
+    assert [fetch() for fetch in dump_parts(SourceRequest("mirror", None, tmp_path))] == [
+        tmp_path / "copy.xml"
+    ]

@@ -1,10 +1,9 @@
-"""Rendering the templates for numbers, measures, money and dates."""
+"""Rendering the English Wikipedia's templates for numbers, measures, money and dates."""
 
 import re
 from collections.abc import Callable
-from itertools import count, takewhile
 
-Arguments = dict[str, str]
+from kpipe.wikipedia.templates import Arguments, positional
 
 _NUMBER = re.compile(r"[-−+]?[\d,]*\.?\d+")
 _MONTHS = "January February March April May June July August September October November December"
@@ -83,9 +82,7 @@ _UNIT_TABLE = {
 }
 _UNITS = {code: f"{row}|".split("|") for codes, row in _UNIT_TABLE.items() for code in codes.split()}
 
-
-def positional(arguments: Arguments) -> list[str]:
-    return [arguments[key] for key in takewhile(arguments.__contains__, map(str, count(1)))]
+TABLES = [_MONTHS, _RANGES, _MULTIPLES, _UNIT_TABLE]  # for the cleaner's fingerprint
 
 
 def grouped(number: str) -> str:
@@ -97,7 +94,7 @@ def grouped(number: str) -> str:
 
 
 def measure(arguments: Arguments) -> str:
-    """The quantity as it was entered; its conversion, an aside in brackets, is left out."""
+    """`{{convert|41|m|ft}}` as `41 metres`. The conversion, an aside in brackets, is left out."""
     display = arguments.get("disp", "b")
     if display not in ("b", "sqbr", "br") or "order" in arguments or "spell" in arguments:
         raise ValueError("the converted value is part of the sentence")
@@ -112,20 +109,23 @@ def measure(arguments: Arguments) -> str:
 
 
 def _with_unit(amount: str, code: str, arguments: Arguments) -> str:
-    if multiple := _MULTIPLES.get(code[:2]):
-        amount, code = f"{amount} {multiple}", code[2:]
+    if code[:2] in _MULTIPLES:
+        amount, code = f"{amount} {_MULTIPLES[code[:2]]}", code[2:]
     symbol, name, plural = _UNITS[code][:3]
     if not name or (symbol and arguments.get("abbr") in ("on", "in")):
         return f"{amount} {symbol}".replace(" /", "/")
     if arguments.get("adj", arguments.get("sing")) in ("on", "mid"):
         text = f"{amount} {name}".replace(" ", "-")
+    elif amount == "1":
+        text = f"{amount} {name}"
     else:
-        text = f"{amount} {name if amount == '1' else plural or name + 's'}"
+        text = f"{amount} {plural or name + 's'}"
     american = arguments.get("sp") == "us"
     return text.replace("metre", "meter").replace("litre", "liter") if american else text
 
 
 def value(arguments: Arguments) -> str:
+    """`{{val|1.5|0.2|e=3|u=kg}}` as `1.5±0.2×10^3 kg`."""
     number, *error = positional(arguments)
     if len(error) > 1:
         raise ValueError("an asymmetric error")
@@ -136,18 +136,24 @@ def value(arguments: Arguments) -> str:
 
 
 def fraction(arguments: Arguments) -> str:
+    """`{{frac|2|1|4}}` as `2 1⁄4`, and `{{frac|4}}` as `1⁄4`."""
     parts = positional(arguments)
     *whole, above, below = ["1", *parts] if len(parts) == 1 else parts
     return " ".join([*whole, f"{above}⁄{below}"])
 
 
 def ordinal(arguments: Arguments) -> str:
+    """`{{ordinal|22}}` as `22nd`."""
     number = int(arguments["1"])
-    ending = {1: "st", 2: "nd", 3: "rd"}.get(0 if number % 100 in (11, 12, 13) else number % 10, "th")
+    if number % 100 in (11, 12, 13):
+        return f"{number}th"
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{ending}"
 
 
 def money(symbol: str) -> Callable[[Arguments], str]:
+    """The rule for a currency: with the symbol `£`, `{{GBP|1500}}` reads `£1,500`."""
+
     def render(arguments: Arguments) -> str:
         amount = arguments.get("1", "")
         return symbol + (grouped(amount) if _NUMBER.fullmatch(amount) else amount)
@@ -156,17 +162,23 @@ def money(symbol: str) -> Callable[[Arguments], str]:
 
 
 def date(arguments: Arguments, *, month_first: bool | None = None) -> str:
+    """`{{birth date|1901|2|3}}` as `February 3, 1901`. The day comes first if there is a `df` argument."""
+    if month_first is None:
+        month_first = "df" not in arguments
     year, month, day = arguments["1"], arguments.get("2", ""), arguments.get("3", "").lstrip("0")
     month = _MONTHS.split()[int(month) - 1] if month.isdecimal() else month
-    if day and ("df" not in arguments if month_first is None else month_first):
+    if day and month_first:
         return f"{month} {day}, {year}"
     return " ".join(part for part in (day, month, year) if part)
 
 
 def as_of(arguments: Arguments) -> str:
+    """`{{as of|2019|3}}` as `As of March 2019`."""
     if "alt" in arguments:
         return arguments["alt"]
-    lead = "" if "bare" in arguments else "Since" if "since" in arguments else "As of"
+    lead = "Since" if "since" in arguments else "As of"
+    if "bare" in arguments:
+        lead = ""
     when = date(arguments, month_first=arguments.get("df", "").lower() == "us")
     parts = [lead.lower() if arguments.get("lc") else lead, arguments.get("pre", ""), when]
     return " ".join(filter(None, parts)) + arguments.get("post", "")
