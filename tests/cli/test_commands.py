@@ -83,6 +83,7 @@ def test_sql_formats(cli):
         {"a": "=1+1", "b": -2, "c": [1.5, None], "d": "2020-01-02", "e": "[red]x"}
     ]
     assert cli("sql", query, "--format", "csv").out.splitlines()[1].startswith("'=1+1,-2,")
+    assert "two columns named 'a'" in cli("sql", "SELECT 1 AS a, 2 AS a", "--format", "json").err
     assert "[red]x" in cli("sql", "-", stdin=query).out
     assert json.loads(cli("sql", "FROM sentences", "--format", "json").out) == []
 
