@@ -1,10 +1,14 @@
+"""The flow `scienceie-tables`."""
+
+from dataclasses import replace
+
 from kpipe.flows import summaries
-from kpipe.flows.algorithm_1 import gather, pretrain, run_rounds
+from kpipe.flows.algorithm_1 import train_generator
 from kpipe.flows.parameters import Count, Natural, Text
 from kpipe.flows.recording import recorded_flow
+from kpipe.flows.scienceie_inputs import read_inputs
 from kpipe.scienceie.recipes import RECIPES, VARIANTS
-from kpipe.tasks.scienceie.generator import finish_generator
-from kpipe.tasks.scienceie.system import Trained, score_variant
+from kpipe.tasks.scienceie.system import score_variant
 from kpipe.tasks.workers import workers
 
 
@@ -33,12 +37,11 @@ def scienceie_tables(
     """
     plan = RECIPES["paper"].adjusted(encoder=encoder, epochs=epochs, seed=seed)
     with workers(cluster) as pool:
-        materials, unlabelled = gather(pool, plan, data, glove, lexicon, wikipedia)
-        folds, g = pretrain(pool, plan, materials)
-        plain = Trained(folds, [], pool.run(finish_generator, materials, g, plan.finishing))
-        rows = [(materials, plain, settings, seed, name) for name, settings in VARIANTS.items()]
-        if history := run_rounds(pool, plan, materials, unlabelled, folds, g):
-            g = pool.run(finish_generator, materials, history[-1], plan.finishing)
-            rows.append((materials, Trained(folds, history, g), plan.ranker, seed, "with augmentation"))
+        training_data, unlabelled = read_inputs(pool, plan, data, glove, lexicon, wikipedia)
+        plain = train_generator(pool, replace(plan, rounds=0), training_data, unlabelled)
+        augmented = train_generator(pool, plan, training_data, unlabelled)
+        rows = [(training_data, plain, settings, seed, name) for name, settings in VARIANTS.items()]
+        if augmented.rounds:
+            rows.append((training_data, augmented, plan.ranker, seed, "with augmentation"))
         scored = list(pool.map(score_variant, rows))
     return summaries.of_variants(scored)

@@ -1,11 +1,12 @@
+"""The flow `train-scienceie`. Its steps are in algorithm_1.py."""
+
 from kpipe.flows import summaries
-from kpipe.flows.algorithm_1 import gather, pretrain, run_rounds
+from kpipe.flows.algorithm_1 import train_system
 from kpipe.flows.parameters import Count, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
+from kpipe.flows.scienceie_inputs import read_inputs
 from kpipe.scienceie.recipes import RECIPES, RecipeName
 from kpipe.tasks.naming import holding, publish
-from kpipe.tasks.scienceie.generator import finish_generator
-from kpipe.tasks.scienceie.system import Trained, fit_system
 from kpipe.tasks.workers import workers
 
 
@@ -44,11 +45,7 @@ def train_scienceie(
         encoder=encoder, rounds=rounds, unlabelled_words=unlabelled_words, epochs=epochs, seed=seed
     )
     with holding("model", name), workers(cluster) as pool:
-        materials, unlabelled = gather(pool, plan, data, glove, lexicon, wikipedia)
-        folds, g = pretrain(pool, plan, materials)
-        history = run_rounds(pool, plan, materials, unlabelled, folds, g)
-        if history or not plan.fine_tunes:  # an average has met all the real data, and gains nothing
-            g = pool.run(finish_generator, materials, history[-1] if history else g, plan.finishing)
-        system = pool.run(fit_system, materials, Trained(folds, history, g), plan.ranker, seed)
+        training_data, unlabelled = read_inputs(pool, plan, data, glove, lexicon, wikipedia)
+        system = train_system(pool, plan, training_data, unlabelled)
         publish("model", name, system)
-    return summaries.of_system(name, system, materials.corpus)
+    return summaries.of_system(name, system, training_data)

@@ -1,19 +1,24 @@
 """The two recipes: the paper's system, and the same pipeline around a transformer."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from kpipe.training.schedule import Schedule
 
 RecipeName = Literal["best", "paper"]
 
-Q_THRESHOLD = 0.5  # the paper's α for Q
-BETA = 0.5  # times Q's score, the weight of an accepted phrase in C
-
 
 @dataclass(frozen=True, kw_only=True)
 class RankerSettings:
-    """`sources` of candidates and `groups` of features. With no `threshold`, dev chooses the decoding."""
+    """What the ranker and the identifier judge, and by what.
+
+    Attributes:
+        sources: Where candidates come from: any of `rules`, `ngrams` and `generator`.
+        groups: The groups of features, from ranking/features.py. `salience`, if there, comes last.
+        threshold: The score that a mention must pass (the paper's α). With None, the dev split chooses
+            it, along with the rest of the decoding and whether `salience` stays.
+        resampler: `AllKNN`, `TomekLinks`, `SMOTE` or `SMOTEENN`, to balance the training examples.
+    """
 
     sources: tuple[str, ...] = ("rules", "generator")
     groups: tuple[str, ...] = ("linguistic", "context", "knowledge", "lexicon", "unsupervised", "generator")
@@ -23,11 +28,27 @@ class RankerSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """G first learns `n_folds` times, each time without one part of the training set."""
+    """Every choice in training a system.
+
+    Attributes:
+        encoder: The source of word vectors, unless the user gives GloVe's.
+        fine_tunes: Whether the generator is the span model on `encoder`, and not the BiLSTM.
+        n_folds: The generator first learns so many times, each time without one part of the training set.
+        averages_folds: Whether training goes on from the mean of those generators, and not from the first.
+        always_finishes: Whether the generator ends on all the annotated data even if no round ran.
+        pretraining: The generator's schedule in a fold.
+        augmenting: Its schedule in a round.
+        finishing: Its schedule at the end.
+        rounds: The number of augmentation rounds.
+        unlabelled_words: The most unlabelled words that all the rounds together read.
+        ranker: The candidates and features.
+    """
 
     encoder: str
     fine_tunes: bool
     n_folds: int
+    averages_folds: bool
+    always_finishes: bool
     pretraining: Schedule
     augmenting: Schedule
     finishing: Schedule
@@ -35,15 +56,42 @@ class Recipe:
     unlabelled_words: int
     ranker: RankerSettings
 
-    def adjusted(self, *, epochs: int | None, seed: int, **given: Any) -> "Recipe":
-        """With the user's choices, where they are not None."""
-        fixed = {"epochs": epochs, "least_words": 0} if epochs else {}
+    @property
+    def seed(self) -> int:
+        """Decides the first weights, the batches and the forests."""
+        return self.pretraining.seed
+
+    @property
+    def generator_encoder(self) -> str | None:
+        """The encoder that the generator fine-tunes; None for the BiLSTM."""
+        return self.encoder if self.fine_tunes else None
+
+    def finishes_after(self, n_rounds: int) -> bool:
+        """Whether the generator ends on all the annotated data, once so many rounds have run."""
+        return self.always_finishes or n_rounds > 0
+
+    def adjusted(
+        self,
+        *,
+        seed: int,
+        epochs: int | None = None,
+        encoder: str | None = None,
+        rounds: int | None = None,
+        unlabelled_words: int | None = None,
+    ) -> "Recipe":
+        """A copy with the user's choices, where they are not None. `epochs` does not apply to the rounds."""
+
+        def with_epochs(schedule: Schedule) -> Schedule:
+            return replace(schedule, epochs=epochs, least_words=0) if epochs else schedule
+
         return replace(
             self,
-            pretraining=replace(self.pretraining, seed=seed, **fixed),
+            encoder=encoder or self.encoder,
+            pretraining=replace(with_epochs(self.pretraining), seed=seed),
             augmenting=replace(self.augmenting, seed=seed),
-            finishing=replace(self.finishing, seed=seed, **fixed),
-            **{name: value for name, value in given.items() if value is not None},
+            finishing=replace(with_epochs(self.finishing), seed=seed),
+            rounds=self.rounds if rounds is None else rounds,
+            unlabelled_words=self.unlabelled_words if unlabelled_words is None else unlabelled_words,
         )
 
 
@@ -57,6 +105,8 @@ RECIPES: dict[RecipeName, Recipe] = {
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         fine_tunes=False,
         n_folds=3,
+        averages_folds=False,
+        always_finishes=True,
         pretraining=_BILSTM,
         augmenting=replace(_BILSTM, epochs=1, learning_rate=3e-3),
         finishing=replace(_BILSTM, epochs=14, learning_rate=3e-3),
@@ -68,6 +118,8 @@ RECIPES: dict[RecipeName, Recipe] = {
         encoder="FacebookAI/roberta-base",
         fine_tunes=True,
         n_folds=4,
+        averages_folds=True,
+        always_finishes=False,  # the mean has met all the annotated data, and gains nothing
         pretraining=replace(_TRANSFORMER, least_words=120_000),
         augmenting=replace(_TRANSFORMER, epochs=1, learning_rate=3e-5),
         finishing=replace(_TRANSFORMER, epochs=1, learning_rate=1.5e-5),
@@ -78,7 +130,7 @@ RECIPES: dict[RecipeName, Recipe] = {
 }
 
 _RULES_ONLY = ("linguistic", "context", "knowledge")
-# The rows of Tables 2 and 3 that are fitted without augmentation.
+# The rows of the paper's Tables 2 and 3 that are fitted without augmentation.
 VARIANTS = {
     "rules": RankerSettings(sources=("rules",), groups=_RULES_ONLY),
     "rules + lexicon": RankerSettings(sources=("rules",), groups=(*_RULES_ONLY, "lexicon")),

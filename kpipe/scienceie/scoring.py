@@ -1,50 +1,57 @@
 """The official ScienceIE measure: exact character offsets, micro-averaged."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from kpipe.metrics.records import precision_recall_f1
-from kpipe.scienceie.brat import Span
+from kpipe.scienceie.data.brat import Span
 
 
 def score(predicted: Sequence[Iterable[Span]], gold: Sequence[Iterable[Span]]) -> dict[str, float]:
-    """Precision, recall and F1 for `identification` and `typed`, and F1 and counts for each type.
+    """Score predicted spans, given a text at a time. Every gold span counts, even one off token edges.
 
-    Both are given a text at a time. Every gold span counts, whether or not a model could reach it.
+    >>> scores = score([[Span(0, 5, "Task")]], [[Span(0, 5, "Process")]])
+    >>> scores["identification_f1"], scores["typed_f1"]
+    (1.0, 0.0)
+
+    Returns:
+        `precision`, `recall` and `f1` after `identification_`, where types are ignored, and after
+        `typed_`. And for each gold type, `TYPE_f1`, `TYPE_hits`, `TYPE_misses` and `TYPE_false_alarms`.
     """
-    said, true = _by_place(predicted), _by_place(gold)
-    typed_hits = [kind for place, kind in said.items() if true.get(place) == kind]
-    hits = {"identification": len(said.keys() & true.keys()), "typed": len(typed_hits)}
+    predicted_at, gold_at = _types_by_place(predicted), _types_by_place(gold)
+    n_predicted, n_gold = Counter(predicted_at.values()), Counter(gold_at.values())
+    n_hits = Counter(name for place, name in predicted_at.items() if gold_at.get(place) == name)
+    total_hits = {"identification": len(predicted_at.keys() & gold_at.keys()), "typed": n_hits.total()}
     scores = {
-        f"{level}_{name}": float(value)
-        for level, n_hits in hits.items()
-        for name, value in precision_recall_f1(n_hits, len(said), len(true)).items()
+        f"{level}_{measure}": float(value)
+        for level, hits in total_hits.items()
+        for measure, value in precision_recall_f1(hits, len(predicted_at), len(gold_at)).items()
     }
-    for kind in sorted(set(true.values())):
-        n_hits, n_said, n_true = (
-            list(kinds).count(kind) for kinds in (typed_hits, said.values(), true.values())
-        )
-        scores[f"{kind}_f1"] = float(precision_recall_f1(n_hits, n_said, n_true)["f1"])
-        scores |= {
-            f"{kind}_hits": n_hits,
-            f"{kind}_misses": n_true - n_hits,
-            f"{kind}_false_alarms": n_said - n_hits,
-        }
+    for name in sorted(n_gold):
+        scores[f"{name}_f1"] = float(precision_recall_f1(n_hits[name], n_predicted[name], n_gold[name])["f1"])
+        scores[f"{name}_hits"] = n_hits[name]
+        scores[f"{name}_misses"] = n_gold[name] - n_hits[name]
+        scores[f"{name}_false_alarms"] = n_predicted[name] - n_hits[name]
     return scores
 
 
 def candidate_recall(
-    candidates: Sequence[Iterable[Span]], gold: Sequence[Iterable[Span]]
+    candidates: Sequence[Iterable[tuple[int, int]]], gold: Sequence[Iterable[Span]]
 ) -> dict[str, float]:
-    said, true = _by_place(candidates), _by_place(gold)
-    found = [kind for place, kind in true.items() if place in said]
-    by_type = {
-        f"{kind}_candidate_recall": found.count(kind) / list(true.values()).count(kind)
-        for kind in sorted(set(true.values()))
-    }
-    return by_type | {"candidate_recall": len(found) / max(len(true), 1)}
+    """The share of gold spans that are candidates: `TYPE_candidate_recall`, and `candidate_recall` of all.
+
+    Both are given a text at a time, and a candidate as its start and end.
+    """
+    places = {(text, start, end) for text, offsets in enumerate(candidates) for start, end in offsets}
+    gold_at = _types_by_place(gold)
+    n_gold = Counter(gold_at.values())
+    n_found = Counter(name for place, name in gold_at.items() if place in places)
+    by_type = {f"{name}_candidate_recall": n_found[name] / n_gold[name] for name in sorted(n_gold)}
+    return by_type | {"candidate_recall": n_found.total() / max(len(gold_at), 1)}
 
 
-def _by_place(texts: Sequence[Iterable[Span]]) -> dict[tuple[int, int, int], str]:
+def _types_by_place(texts: Sequence[Iterable[Span]]) -> dict[tuple[int, int, int], str]:
+    """By the text's number, start and end. A repeated span has its first type."""
     places: dict[tuple[int, int, int], str] = {}
     for text, spans in enumerate(texts):
         for span in spans:

@@ -1,4 +1,4 @@
-"""A trained system, as a model like any other: G and R propose, C picks and types."""
+"""A trained system, as a model like any other."""
 
 from collections.abc import Iterator
 from json import JSONDecodeError
@@ -11,35 +11,39 @@ from kpipe.errors import InputError
 from kpipe.extraction.candidates import Spans
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Phrases, Ranking
-from kpipe.scienceie.analysis import Analysis
-from kpipe.scienceie.candidates import Candidates
-from kpipe.scienceie.generator import CandidateTagger
-from kpipe.scienceie.knowledge import Knowledge
-from kpipe.scienceie.ranker import Ranker
+from kpipe.scienceie.data.analysis import Analysis
+from kpipe.scienceie.data.knowledge import Knowledge
+from kpipe.scienceie.generator.networks import load_generator
+from kpipe.scienceie.generator.tagger import CandidateTagger
+from kpipe.scienceie.ranking.candidates import Candidates
+from kpipe.scienceie.ranking.ranker import Ranker
 from kpipe.system.parallel import map_on_threads
 from kpipe.text.arrays import range_sums
 
 
-def load_generator(folder: Path, *, to_train: bool = False) -> CandidateTagger:
-    if (folder / "encoder").is_dir():
-        from kpipe.scienceie.span_model import SpanTagger
-
-        return SpanTagger.load(folder, to_train=to_train)
-    from kpipe.scienceie.bilstm import BiLSTMTagger
-
-    return BiLSTMTagger.load(folder)
-
-
 class MentionExtractor(Extractor):
-    """A phrase's score is that of its best mention."""
+    """Finds typed mentions. A phrase's score is that of its best mention. Get one from `kpipe.load`.
+
+    Args:
+        generator: The network that proposes spans (the paper's G). Rules add more (R).
+        ranker: The forests that pick the mentions among those candidates, and type them (C).
+        knowledge: What the two were trained with.
+    """
 
     def __init__(self, generator: CandidateTagger, ranker: Ranker, knowledge: Knowledge) -> None:
-        self._generator, self._ranker, self._knowledge = generator, ranker, knowledge
+        self._generator = generator
+        self._ranker = ranker
+        self._knowledge = knowledge
         if generator.hardware.is_cpu:
             self.chunk_characters = 6000
 
     @classmethod
     def load(cls, folder: Path) -> "MentionExtractor":
+        """The model that the flow `train-scienceie` wrote, or a copy of its folder.
+
+        Raises:
+            InputError: If a file is missing or damaged.
+        """
         try:
             model = cls(
                 load_generator(folder / "generator"),
@@ -52,20 +56,24 @@ class MentionExtractor(Extractor):
         return model
 
     def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Ranking]:
-        return (map_on_threads if self._generator.hardware.is_cpu else map)(self.rank, chunks)
+        """`rank` for each chunk, in order; on a CPU, with a chunk on each core."""
+        if self._generator.hardware.is_cpu:
+            return map_on_threads(self.rank, chunks)
+        return map(self.rank, chunks)
 
     def rank(self, texts: list[str]) -> Ranking:
+        """The mentions in a few texts with their types, grouped into scored phrases."""
         analysis = Analysis(texts, self._knowledge)
         words = analysis.words
         if not words.where(str.isalnum).any():
-            return Ranking(Phrases(words, Spans(*np.zeros((2, 0), np.int64))), np.zeros(0))
-        found = self._ranker.find(
-            Candidates(analysis, self._generator.believe(analysis), self._ranker.sources)
-        )
-        phrases = Phrases(words, found.spans)
-        phrases.lengths = 1 + range_sums(
-            ~words.is_glued, phrases.first + 1, phrases.first + phrases.lengths
-        ).astype(int)
+            no_spans = Spans(np.zeros(0, np.int64), np.zeros(0, np.int64))
+            return Ranking(Phrases(words, no_spans), np.zeros(0))
+        candidates = Candidates(analysis, self._generator.predict_spans(analysis), self._ranker.sources)
+        mentions = self._ranker.predict(candidates)
+        phrases = Phrases(words, mentions.spans)
+        # `min_words` and `max_words` count words: "check-in" is one, though it is three tokens here.
+        n_spaces = range_sums(~words.is_glued, phrases.first + 1, phrases.first + phrases.lengths)
+        phrases.lengths = 1 + n_spaces.astype(int)
         scores = np.zeros(len(phrases.counts))
-        np.maximum.at(scores, phrases.of_mention, found.scores)
-        return Ranking(phrases, scores, found.types)
+        np.maximum.at(scores, phrases.of_mention, mentions.scores)
+        return Ranking(phrases, scores, mentions.types)

@@ -1,1 +1,1 @@
-"""The stages of a ScienceIE system: its inputs, G, Q with each augmentation round, and C."""
+"""The stages of training a ScienceIE system. flows/algorithm_1.py puts them in order."""

@@ -1,67 +1,91 @@
-"""C and the type classifier: in a model, or in a row of the paper's tables."""
+"""The ranker (the paper's C): in a model, or in a row of the paper's tables."""
 
 import shutil
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from safetensors.numpy import load_file
-
 from kpipe.extraction.model_folders import write_config
+from kpipe.labelling.spec import LabellerSpec
+from kpipe.scienceie.data.knowledge import Knowledge
+from kpipe.scienceie.generator.span_scores import SpanScores
 from kpipe.scienceie.recipes import RankerSettings
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.manifests import stored_metrics
-from kpipe.tasks.scienceie.materials import Materials
-from kpipe.tasks.stages import stage
+from kpipe.tasks.scienceie.loading import candidates_in, held_out_candidates, load_data
+from kpipe.tasks.stages import stage, step
 
 if TYPE_CHECKING:
-    from kpipe.scienceie.ranker import Ranker
+    from kpipe.scienceie.data.training_data import TrainingData
+    from kpipe.scienceie.ranking.ranker import Ranker
 
 
-class Trained(NamedTuple):
-    """G for each fold; Q and the rounds, if there were any; and the finished G."""
+class TrainedGenerator(NamedTuple):
+    """The generator that a model gets, with the earlier artefacts that its ranker learns from."""
 
-    folds: list[Artifact]
-    rounds: list[Artifact]
     generator: Artifact
+    folds: list[Artifact]  # the generator of each fold
+    rounds: list[Artifact]  # the first identifier, then each round's identifier and generator; or none
 
 
-@stage("scienceie", version=2)
+@step
+def find_salience(training_data: Artifact, settings: RankerSettings) -> LabellerSpec | None:
+    """The labeller of the `salience` feature as a worker would run it. If that is not used, None."""
+    if "salience" not in settings.groups:
+        return None
+    return Knowledge(training_data.folder / "knowledge").find_salience()
+
+
+@stage("scienceie", version=3)
 def fit_system(
-    draft: Draft, materials: Materials, trained: Trained, settings: RankerSettings, seed: int
+    draft: Draft,
+    training_data: Artifact,
+    trained: TrainedGenerator,
+    settings: RankerSettings,
+    salience: LabellerSpec | None,
+    seed: int,
 ) -> None:
-    """In one folder with all else that extraction needs."""
-    ranker = _fit_and_score(draft, materials, trained, settings, seed)
+    """Fit the ranker, and put it in one folder with all else that extraction needs: the model."""
+    ranker = _fit_and_score(draft, load_data(training_data, salience=salience), trained, settings, seed)
     for earlier in (*trained.rounds, trained.generator):
         draft.metrics += earlier.manifest.metrics
     (draft.folder / "ranker").mkdir()
     ranker.save(draft.folder / "ranker")
     shutil.copytree(trained.generator.folder / "generator", draft.folder / "generator")
-    materials.knowledge.copy_to(draft.folder / "knowledge")
+    shutil.copytree(training_data.folder / "knowledge", draft.folder / "knowledge")
     write_config(draft.folder, "scienceie", types=ranker.types)
 
 
 @stage("evaluation", version=2)
 def score_variant(
-    draft: Draft, materials: Materials, trained: Trained, settings: RankerSettings, seed: int, name: str
+    draft: Draft,
+    training_data: Artifact,
+    trained: TrainedGenerator,
+    settings: RankerSettings,
+    seed: int,
+    name: str,
 ) -> None:
-    """Scored, and not kept as a model."""
-    _fit_and_score(draft, materials, trained, settings, seed)
+    """Fit a ranker for one row of the paper's tables, none of which uses `salience`. Keep only its scores."""
+    _fit_and_score(draft, load_data(training_data, salience=None), trained, settings, seed)
     draft.metrics = [replace(metric, model=name) for metric in draft.metrics]
 
 
 def _fit_and_score(
-    draft: Draft, materials: Materials, trained: Trained, settings: RankerSettings, seed: int
+    draft: Draft, data: "TrainingData", trained: TrainedGenerator, settings: RankerSettings, seed: int
 ) -> "Ranker":
-    from kpipe.scienceie.ranker import Examples, fit_ranker
-    from kpipe.scienceie.workbench import recall_of
+    from kpipe.scienceie.ranking.evaluation import score_candidates, score_split
+    from kpipe.scienceie.ranking.examples import Examples
+    from kpipe.scienceie.ranking.fitting import fit_ranker
 
-    bench, held_out = materials.bench, materials.held_out(trained.folds, settings)
-    files = [file for done in trained.rounds for file in done.files("accepted.safetensors")]
-    splits = {split: materials.labelled(split, trained.generator, settings) for split in bench.scored_splits}
-    accepted = [Examples(**load_file(file)) for file in files]
-    ranker = fit_ranker(held_out, accepted, splits["dev"], bench.types, settings, seed)
-    scores = [
-        metric for split, labelled in splits.items() for metric in bench.report(ranker, split, labelled)
-    ]
-    draft.metrics = stored_metrics(recall_of(held_out) + scores)
+    held_out = held_out_candidates(data, trained.folds, settings)
+    accepted = [Examples.load(file) for done in trained.rounds for file in done.files("accepted.safetensors")]
+    scored = {}
+    for split, passages in data.corpus.scored_splits.items():
+        span_scores = SpanScores.load(trained.generator.folder / f"{split}.safetensors")
+        scored[split] = candidates_in(data, passages, span_scores, settings)
+    ranker = fit_ranker(held_out, accepted, scored["dev"], data.corpus.types, settings, seed)
+
+    metrics = score_candidates(held_out)
+    for split, labelled in scored.items():
+        metrics += score_split(ranker, split, labelled, data.corpus.also_in_train[split])
+    draft.metrics = stored_metrics(metrics)
     return ranker

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from kpipe.flows import NAMES
-from kpipe.scienceie.brat import parse_spans
+from kpipe.scienceie.data.brat import parse_spans
 
 TEXT = "In 1950 we treated copper\r\nwire by laser cutting for crack detection."
 

@@ -4,7 +4,7 @@ import pytest
 from prefect.artifacts import Artifact as PrefectArtifact
 
 from kpipe.errors import InputError
-from kpipe.scienceie.identifier import Identifier
+from kpipe.scienceie.ranking.identifier import Identifier
 from kpipe.scienceie.recipes import VARIANTS
 
 
