@@ -19,6 +19,7 @@ from kpipe.system.progress import progress
 Validate = Callable[[Path], object]
 
 _LONGEST_WAIT = 900  # seconds
+_LONGEST_SILENCE = 60  # seconds
 _AS_STORED = {"Accept-Encoding": "identity"}  # so that byte ranges and checksums are the file's own
 
 
@@ -35,8 +36,9 @@ def connect(url: str) -> Iterator[httpx.Client]:
     """
     contact = f" ({settings.contact()})" if settings.contact() else ""
     agent = f"kpipe/{version('kpipe')}{contact} httpx/{httpx.__version__}".encode()
+    headers = {b"User-Agent": agent}
     try:
-        with httpx.Client(headers={b"User-Agent": agent}, follow_redirects=True, timeout=60) as client:
+        with httpx.Client(headers=headers, follow_redirects=True, timeout=_LONGEST_SILENCE) as client:
             yield client
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
         raise InputError(f"{url} cannot be fetched: {error}") from error
