@@ -14,6 +14,7 @@ from kpipe.cli.gc import gc
 from kpipe.cli.lineage import lineage
 from kpipe.cli.report import report
 from kpipe.cli.run import run
+from kpipe.cli.signals import tidy_exit_on_signals
 from kpipe.cli.sql import sql
 from kpipe.cli.up import up
 from kpipe.cli.use import use
@@ -35,16 +36,21 @@ for command in (catalog, export, extract, gc, lineage, report, run, sql, up, use
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit. Bad input gives one line on standard error, and status 1."""
     os.environ.setdefault("DO_NOT_TRACK", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")
+    # A file's name may hold bytes that are not UTF-8.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(errors="backslashreplace")
     try:
-        kpipe(prog_name="kpipe")
+        with tidy_exit_on_signals():
+            kpipe(prog_name="kpipe")
     except Exception as error:
-        # Each library has its own class for a full disk. Anything else is a bug: keep its traceback.
-        if not isinstance(error, InputError | OSError) and os.strerror(errno.ENOSPC) not in str(error):
-            raise
+        is_full_disk = os.strerror(errno.ENOSPC) in str(error)  # each library has its own class for that
+        if not isinstance(error, InputError | OSError) and not is_full_disk:
+            raise  # a bug, so keep its traceback
         click.echo(f"Error: {error}", err=True)
         sys.exit(1)
