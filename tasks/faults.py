@@ -12,7 +12,10 @@ _PASSING = {errno.EIO, errno.EAGAIN, errno.EBUSY, errno.ESTALE, errno.ETIMEDOUT}
 
 
 def is_passing(error: BaseException) -> bool:
-    """Networks, shared file systems and shared GPUs recover. Bad input and a full disk do not."""
+    """Whether trying again may help.
+
+    Networks, shared file systems and shared GPUs recover. Bad input and a full disk do not.
+    """
     return (
         isinstance(error, ConnectionError | TimeoutError | MemoryError)
         or (isinstance(error, OSError) and error.errno in _PASSING)
@@ -24,21 +27,25 @@ def is_passing(error: BaseException) -> bool:
 def new_process_after_cuda_error() -> Iterator[None]:
     """After a CUDA error every later call in the process fails, so a Dask worker exits on one.
 
-    Its nanny starts a new worker, and the scheduler runs the task again there, three times at most.
+    Its supervisor (Dask's nanny) starts a new worker, and the scheduler runs the task again
+    there, three times at most.
     """
     try:
         yield
     except RuntimeError as error:
-        sticky = any(sign in str(error) for sign in ("CUDA error", "CUBLAS_STATUS", "CUDNN_STATUS"))
-        if sticky and (worker := current_worker()) and worker.nanny:
+        is_cuda_error = any(sign in str(error) for sign in ("CUDA error", "CUBLAS_STATUS", "CUDNN_STATUS"))
+        worker = current_worker()
+        if is_cuda_error and worker and worker.nanny:
             print(f"Restarting this worker after: {error}", file=sys.stderr, flush=True)
             os._exit(1)
         raise
 
 
 def current_worker() -> Any:
-    """The Dask worker that this code runs on, if any."""
+    """The Dask worker that this code runs on, or None. Asking does not import Dask."""
+    if "distributed" not in sys.modules:
+        return None
     try:
-        return "distributed" in sys.modules and sys.modules["distributed"].get_worker()
+        return sys.modules["distributed"].get_worker()
     except ValueError:
         return None

@@ -11,6 +11,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from benchmarks import kills
+from kpipe.encoding.hardware import Hardware
 from kpipe.errors import InputError
 from kpipe.storage.store import Store
 from kpipe.tasks import labelling, wikipedia, workers
@@ -117,8 +118,12 @@ def test_cleaning_on_several_processes_gives_the_same_rows(label, sql, tmp_path,
     assert sql(ROWS.format("wiki")) == expected
 
 
-def test_local_workers_label_and_train(label, run, sql):
+def test_local_workers_label_and_train_in_the_default_precision(label, run, sql, monkeypatch):
+    monkeypatch.delenv("KPIPE_PRECISION")
     label(cluster="1")
+    ((parameters,),) = sql("SELECT parameters FROM artifacts WHERE kind = 'labels' LIMIT 1")
+    assert f'"{Hardware.detect(int8=True).precision}"' in parameters
+    assert sql("SELECT count(*) > 100 FROM keyphrases WHERE isfinite(score)") == [(True,)]
     run("train-tagger", corpus="wiki", epochs=1, cluster="1")
     assert sql("SELECT (SELECT count(*) FROM sentences), count(*) FROM models") == [(150, 1)]
 

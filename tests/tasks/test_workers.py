@@ -1,0 +1,53 @@
+import os
+import time
+
+import httpx
+import pytest
+from distributed import Client
+from prefect import flow
+
+from kpipe.errors import InputError
+from kpipe.system.parallel import n_cores
+from kpipe.tasks.local_cluster import local_cluster
+from kpipe.tasks.stages import step
+from kpipe.tasks.workers import workers
+
+
+def test_a_local_cluster_is_private_and_leaves_the_environment_alone():
+    cores = n_cores()
+    before = dict(os.environ)
+    with local_cluster(1, []) as cluster, Client(cluster, set_as_default=False) as client:
+        assert client.submit(lambda: os.environ["OMP_NUM_THREADS"]).result() == str(cores)
+        assert {name for name, _ in os.environ.items() - before.items()} <= {"__DASK_PARENT_PID"}
+        ((worker, details),) = client.scheduler_info()["workers"].items()
+        addresses = [cluster.scheduler_address, worker, details["nanny"]]
+        assert all(address.startswith("tls://127.0.0.1:") for address in addresses)
+        with pytest.raises(OSError, match=r"Timed out|closed"):
+            Client(cluster.scheduler_address.replace("tls:", "tcp:"), timeout=0.3, set_as_default=False)
+        pages = f"http://127.0.0.1:{cluster.scheduler.http_server.port}"
+        assert httpx.get(f"{pages}/info/main/logs.html", trust_env=False).status_code == 404
+
+
+def test_a_failure_or_ctrl_c_on_a_cluster_comes_out_as_itself(run):
+    @step
+    def fail_on_zero(number):
+        if number == 0:
+            raise InputError("the real cause")
+        time.sleep(0.1)
+
+    def interrupted():
+        yield (1,)
+        raise KeyboardInterrupt
+
+    @flow
+    def on_a_cluster():
+        with workers("1") as pool:
+            with pytest.raises(InputError, match="the real cause"):
+                list(pool.map(fail_on_zero, [(number,) for number in range(5)]))
+            with pytest.raises(KeyboardInterrupt):
+                list(pool.map(fail_on_zero, interrupted()))
+            unfinished = pool.map(fail_on_zero, [(1,), (2,), (3,)])
+            next(unfinished)
+        unfinished.close()  # after the cluster has gone, as when the consumer fails
+
+    on_a_cluster()
