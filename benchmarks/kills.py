@@ -31,7 +31,7 @@ def _build(environment: dict[str, str], dump: Path, encoder: str, log: Path) -> 
     """Both flows, with small shards, and a line in the log as each shard or epoch is computed."""
     os.environ.update(environment)
     sys.stderr = log.with_suffix(".err").open("a")
-    from prefect.settings import PREFECT_API_URL, temporary_settings
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
     from kpipe.tasks import labelling
     from kpipe.training import loop
@@ -49,7 +49,8 @@ def _build(environment: dict[str, str], dump: Path, encoder: str, log: Path) -> 
     note(labelling, "load_labeller")
     note(loop, "_shuffled_batches")
     labelling._SHARD_CHARACTERS["salience"] = 3000
-    with temporary_settings({PREFECT_API_URL: environment["PREFECT_API_URL"]}):
+    server = {setting: environment[setting.name] for setting in (PREFECT_API_URL, PREFECT_API_AUTH_STRING)}
+    with temporary_settings(server):
         load_flow("label-wikipedia")(dump, corpus="wiki", encoder=encoder)
         load_flow("train-tagger")("wiki", epochs=3)
 
@@ -74,7 +75,14 @@ def _outcome(store: Path) -> tuple[list[object], Counter[str]]:
 
 
 def trial(folder: Path, dump: Path, encoder: str, n_kills: int, seed: int) -> int:
-    """Returns the number of kills. Fails if any build differs, or repeats more than a kill can cost."""
+    """Label a dump and train on it, in stores under `folder`, until `n_kills` kills have landed.
+
+    Returns:
+        The number of kills, which may be a few more.
+
+    Raises:
+        AssertionError: A build differs from an undisturbed one, or a kill cost more than one shard or epoch.
+    """
     _attempt(folder / "warm-up", dump, encoder, 0)
     started = time.monotonic()
     _attempt(folder / "calm", dump, encoder, None)
@@ -92,11 +100,11 @@ def trial(folder: Path, dump: Path, encoder: str, n_kills: int, seed: int) -> in
 
 
 if __name__ == "__main__":
-    from kpipe.serving.server import prefect_api
+    from kpipe.tasks.server import client_variables, prefect_api
     from tests import samples
 
-    with tempfile.TemporaryDirectory() as scratch, prefect_api() as url:
-        os.environ |= {"PREFECT_API_URL": url, "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
+    with tempfile.TemporaryDirectory() as scratch, prefect_api():
+        os.environ |= client_variables() | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
         inputs = (
             samples.write_dump(Path(scratch, "wiki.xml"), 150),
             str(samples.write_encoder(Path(scratch, "encoder"))),

@@ -20,6 +20,7 @@ _MEGABYTES = 100
 
 
 def cleaning(_: Path | None) -> Iterator[Table]:
+    """Two tables: megabytes a second beside wikiextractor, and cleaning a `.bz2` beside unpacking it."""
     with TemporaryDirectory() as scratch:
         plain, packed = write_dump(Path(scratch, "d.xml"), _MEGABYTES), Path(scratch, "d.xml.bz2")
         packed.write_bytes(bz2.compress(plain.read_bytes()))
@@ -27,10 +28,8 @@ def cleaning(_: Path | None) -> Iterator[Table]:
         for n in sorted({1, n_cores()}):
             options = ["--no-templates", "--quiet", "--processes", n, "-o", Path(scratch, f"out{n}")]
             peer = timed(partial(command, "wikiextractor.WikiExtractor", plain, *options))[0]
-            if (
-                sum(path.stat().st_size for path in Path(scratch, f"out{n}").rglob("wiki_*"))
-                < 1e5 * _MEGABYTES
-            ):
+            written = sum(path.stat().st_size for path in Path(scratch, f"out{n}").rglob("wiki_*"))
+            if written < plain.stat().st_size / 10:
                 raise AssertionError("wikiextractor wrote next to nothing, so its time means nothing.")
             ours = timed(partial(_clean, plain, n))[0]
             rows.append(
@@ -49,11 +48,13 @@ def cleaning(_: Path | None) -> Iterator[Table]:
 
 def _clean(dump: Path, n_processes: int) -> None:
     spread = partial(map_on_processes, n_workers=n_processes if n_processes > 1 else 0)
+    drops = Drops()
     with TemporaryDirectory() as folder:
-        write_parts(read_sentences(Dump(dump, drops := Drops()), drops, map_batches=spread), Path(folder))
+        write_parts(read_sentences(Dump(dump, drops), drops, map_batches=spread), Path(folder))
 
 
 def flow(_: Path | None) -> Iterator[Table]:
+    """One table: the share of `label-wikipedia`'s time that the labeller itself takes."""
     with (
         TemporaryDirectory() as scratch,
         patch.dict(os.environ, KPIPE_STORE=scratch, PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL"),
@@ -64,7 +65,7 @@ def flow(_: Path | None) -> Iterator[Table]:
 def _flow_and_labeller(dump: Path) -> dict[str, object]:
     """The flow's time includes loading its libraries and model; the labeller's does not."""
     from kpipe.flows import load_flow
-    from kpipe.serving.server import prefect_api
+    from kpipe.tasks.server import prefect_api
 
     label = load_flow("label-wikipedia")
     with prefect_api():

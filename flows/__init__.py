@@ -18,5 +18,11 @@ NAMES = (
 
 
 def load_flow(name: str) -> Any:
+    """The Prefect flow with this name, one of `NAMES`. Only now are its libraries imported."""
     module = name.replace("-", "_")
     return getattr(import_module(f"{__name__}.{module}"), module)
+
+
+def looks_like_json(value: str) -> bool:
+    """Whether a value on the command line is a list, a quoted text or null, as Prefect takes them."""
+    return value.startswith(("[", '"')) or value == "null"

@@ -1,31 +1,92 @@
-"""What every flow has in common: a record in the store, and a summary in Prefect's UI."""
+"""What every flow has in common: a server, a record in the store, and a summary in Prefect's UI."""
 
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
+from pathlib import Path
+from typing import Any, ParamSpec
 
-from prefect import Flow, flow, runtime
+from prefect import Flow, runtime
 from prefect.artifacts import create_table_artifact
+from prefect.client.schemas.objects import FlowRun, State
+from prefect.context import FlowRunContext, TaskRunContext
+from prefect.exceptions import ParameterTypeError
 
+from kpipe.errors import InputError, unknown
 from kpipe.flows.summaries import Summary
-from kpipe.storage.runs import recorded_run
+from kpipe.storage import runs
 from kpipe.storage.store import Store
+from kpipe.tasks.server import prefect_api
 
 P = ParamSpec("P")
 
 
 def recorded_flow(function: Callable[P, Summary]) -> Flow[P, Summary]:
+    """Make a Prefect flow of a function that calls tasks and returns a `Summary`.
+
+    The flow has the function's name, with hyphens. Each of its runs is a row of the `runs` view,
+    however it ends. It can be called as a plain function, with no server to start.
+    """
     name = function.__name__.replace("_", "-")
 
     @wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> Summary:
         parameters = inspect.signature(function).bind(*args, **kwargs)
         parameters.apply_defaults()
-        with recorded_run(Store.open(), runtime.flow_run.id, name, parameters.arguments):
+        with runs.recorded_run(Store.open(), runtime.flow_run.id, name, parameters.arguments, Path.cwd()):
             summary = function(*args, **kwargs)
         for table in summary.tables:
             create_table_artifact(table, key=name, description=summary.headline)
         return summary
 
-    return flow(name=name, persist_result=False)(run)
+    return _FlowWithServer(
+        run, name=name, persist_result=False, on_failure=[_record_ending], on_crashed=[_record_ending]
+    )
+
+
+def check_parameters(flow: Flow[..., Any], parameters: dict[str, Any]) -> dict[str, Any]:
+    """The parameters, converted to the types that the flow takes.
+
+    Raises:
+        InputError: For the first parameter that is unknown, missing or wrong.
+    """
+    known = flow.parameters.properties
+    for name in parameters:
+        if name not in known:
+            raise unknown("parameter", name, known)
+    for name in flow.parameters.required:
+        if name not in parameters:
+            raise InputError(f"{flow.name} needs -p {name}=…: {known[name]['description']}")
+    try:
+        return dict(flow.validate_parameters(parameters))
+    except ParameterTypeError as error:
+        _heading, first_fault, *_ = str(error).splitlines()
+        raise InputError(first_fault.lstrip(" -").replace("Value error, ", "")) from error
+
+
+class _FlowWithServer(Flow[P, Summary]):
+    """A plain flow would start a server with no credential, on the user's own database."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if FlowRunContext.get() or TaskRunContext.get():  # part of another run, whose server it shares
+            return super().__call__(*args, **kwargs)
+        with prefect_api():
+            return super().__call__(*args, **kwargs)
+
+    def with_options(self, **options: Any) -> Flow[P, Summary]:
+        copy = super().with_options(**options)
+        copy.__class__ = type(self)  # Prefect makes the copy a plain flow
+        return copy
+
+
+def _record_ending(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:
+    """Record what a run could not record itself: that it never began, or that its process died."""
+    store = Store.open()
+    runs.mark_crashed(store)
+    ending: runs.State = "crashed" if state.is_crashed() else "failed"
+    error = state.message or ending
+    try:
+        check_parameters(flow, flow_run.parameters)
+    except InputError as bad_parameter:
+        ending, error = "failed", str(bad_parameter)
+    runs.record_unstarted(store, str(flow_run.id), flow.name, flow_run.parameters, ending, error)

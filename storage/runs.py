@@ -23,8 +23,7 @@ class Run(BaseModel):
     Attributes:
         state: `cancelled` is by Ctrl-C or a signal, and `crashed` is with no chance to say so.
             `unknown` is for a run whose record was damaged.
-        folder: The working folder, which relative paths in `parameters` start from. A deployed run
-            has none.
+        folder: The working folder, which relative paths in `parameters` start from.
     """
 
     model_config = ConfigDict(frozen=True)

@@ -46,10 +46,11 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def run():
     """Runs a flow against one real Prefect server, which subprocesses share."""
-    from kpipe.serving.server import prefect_api
+    from kpipe.tasks.server import client_variables, prefect_api
 
-    with prefect_api() as url, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PREFECT_API_URL", url)
+    with prefect_api(), pytest.MonkeyPatch.context() as patch:
+        for name, value in client_variables().items():
+            patch.setenv(name, value)
         yield lambda flow, **parameters: load_flow(flow)(**parameters)
 
 
@@ -76,6 +77,7 @@ def built(run, encoder, tmp_path_factory):
                 models="salience,wiki,rake",
                 encoder=encoder,
                 cosine_encoder=encoder,
+                cosine_texts=50,
             ),
         }
     return SimpleNamespace(root=folder / "store", dump=dump, brat=brat, dataset=dataset, summaries=summaries)

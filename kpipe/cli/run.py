@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -9,7 +10,7 @@ import click
 
 from kpipe.display.tables import print_records, print_table
 from kpipe.errors import InputError, unknown
-from kpipe.flows import NAMES, load_flow
+from kpipe.flows import NAMES, load_flow, looks_like_json
 
 
 @click.command(add_help_option=False, epilog=f"Flows: {', '.join(NAMES)}.")
@@ -31,10 +32,11 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
     if wants_help:
         _describe(function)
         return
-    parameters = _check(function, given)
 
-    from kpipe.serving.server import prefect_api
+    from kpipe.flows.recording import check_parameters
+    from kpipe.tasks.server import prefect_api
 
+    parameters = check_parameters(function, dict(map(_parse_parameter, given)))
     with prefect_api(meanwhile=lambda: import_module("kpipe.labelling.labeller")):  # torch and spaCy
         summary = function(**parameters)
     click.echo(summary.headline)
@@ -48,38 +50,23 @@ def _describe(flow: Any) -> None:
     click.echo(f"Usage: kpipe run {flow.name} [-p NAME=VALUE]...\n\n{flow.description.splitlines()[0]}\n")
     rows = []
     for name, field in flow.parameters.properties.items():
-        default = "(required)" if name in flow.parameters.required else field.get("default")
-        rows.append(
-            [
-                name,
-                ",".join(default) if isinstance(default, list) else "" if default is None else str(default),
-                field["description"],
-            ]
-        )
+        default = "(required)" if name in flow.parameters.required else _shown(field.get("default"))
+        rows.append([name, default, field["description"]])
     print_table(["parameter", "default", "meaning"], rows)
 
 
-def _check(flow: Any, given: tuple[str, ...]) -> dict[str, Any]:
-    """The parameters in their types, or one message for the first that is wrong."""
-    from prefect.exceptions import ParameterTypeError
+def _shown(default: object) -> str:
+    if isinstance(default, list):
+        return ",".join(default)
+    return "" if default is None else str(default)
 
-    parameters: dict[str, Any] = {}
-    for pair in given:
-        name, equals, value = pair.partition("=")
-        name = name.replace("-", "_")
-        if not equals:
-            raise InputError(f"-p {pair}: write a parameter as NAME=VALUE.")
-        if name not in flow.parameters.properties:
-            raise unknown("parameter", name, flow.parameters.properties)
-        try:  # a list, a quoted text or null, as Prefect's own command line takes them
-            parameters[name] = json.loads(value) if value.startswith(("[", '"')) or value == "null" else value
-        except ValueError:
-            parameters[name] = value
-    if missing := [name for name in flow.parameters.required if name not in parameters]:
-        raise InputError(
-            f"{flow.name} needs -p {missing[0]}=…: {flow.parameters.properties[missing[0]]['description']}"
-        )
-    try:
-        return dict(flow.validate_parameters(parameters))
-    except ParameterTypeError as error:
-        raise InputError(str(error).replace("Value error, ", "").splitlines()[1].lstrip(" -")) from error
+
+def _parse_parameter(pair: str) -> tuple[str, Any]:
+    name, equals, value = pair.partition("=")
+    if not equals:
+        raise InputError(f"-p {pair}: write a parameter as NAME=VALUE.")
+    name = name.replace("-", "_")
+    if looks_like_json(value):
+        with suppress(ValueError):  # a glob may begin with a bracket too
+            return name, json.loads(value)
+    return name, value

@@ -16,7 +16,8 @@ import click
 def up(port: int) -> None:
     """Start a Prefect server and a worker, with the deployments, until Ctrl-C.
 
-    With PREFECT_API_URL set, that server is used instead.
+    The server asks for a credential: paste the `export` line that this prints. With PREFECT_API_URL
+    set, that server is used instead.
     """
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "ERROR")
     from kpipe.serving.service import serve

@@ -1,1 +1,1 @@
-"""The Prefect server and worker that kpipe starts."""
+"""`kpipe up`: the deployments, their worker, and the recovery of runs that were cut off."""

@@ -1,62 +1,84 @@
 """`kpipe up`: a server, the deployments and a worker, for as long as the command runs."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
-from importlib.resources import files
-from typing import Any
-from uuid import UUID
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
-import yaml
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas import actions, filters, schedules
-from prefect.exceptions import ObjectNotFound
-from prefect.states import Crashed
-from prefect.workers.process import ProcessWorker
+from prefect.settings import get_current_settings
 
 from kpipe import settings
-from kpipe.flows import load_flow
-from kpipe.serving.server import prefect_api
-from kpipe.storage import runs
+from kpipe.serving import recovery
+from kpipe.serving.deployments import POOL, register_deployments
 from kpipe.storage.store import Store
+from kpipe.tasks import server_files
+from kpipe.tasks.server import client_variables, prefect_api, start_server
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_MONTHLY = "label-wikipedia/monthly"
 
 
 def serve(port: int) -> None:
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    """Run deployments until Ctrl-C, SIGTERM or SIGHUP.
+
+    Args:
+        port: The server's port, or 0 for any. With `PREFECT_API_URL` set, that server is used instead.
+
+    Raises:
+        InputError: The port is taken.
+        ConnectionError: There is no server to be had.
+        ChildProcessError: The worker stopped by itself.
+    """
+    for stop in _STOP_SIGNALS:
         signal.signal(stop, signal.default_int_handler)
     store = Store.open()
+    is_own_server = not get_current_settings().api.url
+    has_own_credential = is_own_server and not server_files.users_credential()
+
+    def recover(client: SyncPrefectClient) -> None:
+        recovery.mark_dead_runs(client, store)
+        if is_own_server:  # another server may have workers that are not ours
+            recovery.mark_unstarted_runs(client, store)
+
     try:
-        with prefect_api(port) as url:
-            with get_client(sync_client=True) as client:
-                deployments = yaml.safe_load(
-                    files("kpipe.flows").joinpath("prefect.yaml").read_text("utf-8")
-                )["deployments"]
-                pool = deployments[0]["work_pool"]["name"]
-                _make_pool(client, pool)
-                for deployment in deployments:
-                    _register(client, deployment)
-                greeting = _greeting(client, url, store, _mark_crashed(client, store))
-            _work(url, pool, store, greeting)
+        server = _own_server(port) if is_own_server else prefect_api()
+        with server as url, get_client(sync_client=True) as client:
+            register_deployments(client)
+            recover(client)
+            try:
+                _run_worker(store, _greeting(client, url, store, has_own_credential))
+            finally:
+                recover(client)
     except KeyboardInterrupt:
         click.echo("Stopped.")
 
 
-def _work(url: str, pool: str, store: Store, greeting: str) -> None:
-    start = ["prefect", "worker", "start", "--pool", pool, "--type", "process", "--limit", "2"]
+@contextmanager
+def _own_server(port: int) -> Iterator[str]:
+    server = start_server(server_files.lasting_database(POOL), port)
+    try:
+        with server.as_current():
+            yield server.url
+    finally:
+        server.stop()
+
+
+def _run_worker(store: Store, greeting: str) -> None:
+    python = [sys.executable, "-P", "-m"]
+    start = ["prefect", "worker", "start", "--pool", POOL, "--type", "process", "--limit", "2"]
     # A deployed run starts in an empty folder, where a relative setting would mean something else.
-    variables = {
-        "PREFECT_API_URL": url,
-        "KPIPE_STORE": str(store.root),
-        "KPIPE_CACHE": str(settings.cache_folder()),
-    }
+    folders = {"KPIPE_STORE": str(store.root), "KPIPE_CACHE": str(settings.cache_folder())}
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", "kpipe.serving.watchdog", sys.executable, "-P", "-m", *start],
+        [*python, "kpipe.serving.watchdog", *python, *start],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
-        env={"PREFECT_WORKER_QUERY_SECONDS": "2", **os.environ, **variables},
+        env={"PREFECT_WORKER_QUERY_SECONDS": "2", **os.environ, **folders, **client_variables()},
         start_new_session=True,
     ) as worker:
         try:
@@ -68,73 +90,33 @@ def _work(url: str, pool: str, store: Store, greeting: str) -> None:
     raise ChildProcessError(f"Prefect's worker stopped, with status {status}.")
 
 
-def _greeting(client: SyncPrefectClient, url: str, store: Store, crashed: list[UUID]) -> str:
-    monthly = "label-wikipedia/monthly"
-    off = [
-        schedule.id for schedule in client.read_deployment_by_name(monthly).schedules if not schedule.active
+def _greeting(client: SyncPrefectClient, url: str, store: Store, has_own_credential: bool) -> str:
+    """What to paste next. It names the credential's file and never the credential, as it may go to a log."""
+    ui = f"UI: {url.removesuffix('/api')}"
+    export = f"export PREFECT_API_URL={url}"
+    if no_proxy := os.environ.get("no_proxy"):
+        export += f" no_proxy={shlex.quote(no_proxy)}"
+    if has_own_credential:
+        show_credential = f"cat {shlex.quote(str(server_files.credential_file()))}"
+        ui += f"  (sign in with what this prints: {show_credential})"
+        export += f' PREFECT_API_AUTH_STRING="$({show_credential})"'
+    elif server_files.users_credential():
+        export += "  # and set PREFECT_API_AUTH_STRING to your own credential"
+
+    commands = [export, "prefect deployment run label-wikipedia/default --watch"]
+    for schedule in client.read_deployment_by_name(_MONTHLY).schedules:
+        if not schedule.active:
+            commands.append(
+                f"prefect deployment schedule resume {_MONTHLY} {schedule.id}  # builds every month"
+            )
+    paragraphs = [
+        f"kpipe is up, with the store {store.root}\n{ui}",
+        _listed("In another terminal:", commands),
     ]
-    lines = [
-        f"kpipe is up, with the store {store.root}",
-        f"UI: {url.removesuffix('/api')}",
-        "\nIn another terminal:",
-        f"  export PREFECT_API_URL={url}",
-        "  prefect deployment run label-wikipedia/default --watch",
-        *(
-            f"  prefect deployment schedule resume {monthly} {schedule}  # builds every month"
-            for schedule in off
-        ),
-        *(f"  prefect flow-run retry {run}  # its process died" for run in crashed),
-        "\nCtrl-C stops it.",
-    ]
-    return "\n".join(lines)
+    if resuming := recovery.resume_commands(client, store):
+        paragraphs.append(_listed("Then, to resume the runs that were cut off:", resuming))
+    return "\n\n".join([*paragraphs, "Ctrl-C stops it."])
 
 
-def _make_pool(client: SyncPrefectClient, name: str) -> None:
-    try:
-        client.read_work_pool(name)
-    except ObjectNotFound:
-        template = ProcessWorker.get_default_base_job_template()
-        client.create_work_pool(actions.WorkPoolCreate(name=name, type="process", base_job_template=template))
-
-
-def _register(client: SyncPrefectClient, deployment: dict[str, Any]) -> None:
-    """A deployment that is there already keeps the schedules and parameters that its user gave it."""
-    flow = load_flow(deployment["entrypoint"].rpartition(".")[2])
-    from_code: dict[str, Any] = {
-        "entrypoint": deployment["entrypoint"],
-        "description": deployment.get("description", flow.description),
-        "parameter_openapi_schema": flow.parameters.model_dump_for_openapi(),
-    }
-    try:
-        existing = client.read_deployment_by_name(f"{flow.name}/{deployment['name']}")
-    except ObjectNotFound:
-        client.create_deployment(
-            client.create_flow(flow),
-            deployment["name"],
-            parameters=deployment.get("parameters"),
-            work_pool_name=deployment["work_pool"]["name"],
-            pull_steps=[],
-            enforce_parameter_schema=deployment["enforce_parameter_schema"],
-            schedules=[
-                actions.DeploymentScheduleCreate(
-                    schedule=schedules.CronSchedule(cron=entry["cron"], timezone=entry["timezone"]),
-                    active=entry["active"],
-                    slug=entry["slug"],
-                )
-                for entry in deployment.get("schedules", [])
-            ],
-            **from_code,
-        )
-    else:
-        client.update_deployment(existing.id, actions.DeploymentUpdate(**from_code))
-
-
-def _mark_crashed(client: SyncPrefectClient, store: Store) -> list[UUID]:
-    """Prefect cannot know that a process is gone, and will not retry a run that it thinks is running."""
-    runs.mark_crashed(store)
-    ended = {run["run_id"] for run in runs.all_runs(store) if run["state"] not in ("running", "completed")}
-    running = filters.FlowRunFilter.model_validate({"state": {"type": {"any_": ["RUNNING", "CANCELLING"]}}})
-    dead = [run for run in client.read_flow_runs(flow_run_filter=running) if str(run.id) in ended]
-    for run in dead:
-        client.set_flow_run_state(run.id, Crashed(message="Its process died."), force=True)
-    return [run.id for run in dead]
+def _listed(heading: str, commands: list[str]) -> str:
+    return "\n  ".join([heading, *commands])

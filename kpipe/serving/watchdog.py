@@ -17,6 +17,7 @@ _GRACE_SECONDS = 10
 
 
 def main(command: list[str]) -> int:
+    """Run the command, and return its exit status. Processes that outlast SIGTERM get SIGKILL."""
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a worker that inherits "ignore" hangs
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
     over = threading.Event()
