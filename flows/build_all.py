@@ -7,8 +7,9 @@ from kpipe.flows.train_scienceie import train_scienceie
 from kpipe.flows.train_tagger import train_tagger
 from kpipe.scienceie.recipes import RecipeName
 from kpipe.tasks.evaluation import find_datasets
-from kpipe.tasks.naming import name_after
+from kpipe.tasks.naming import default_name
 from kpipe.tasks.scienceie.inputs import fetch_brat, read_annotated
+from kpipe.tasks.sources import Source
 
 
 @recorded_flow
@@ -23,6 +24,7 @@ def build_all(
     epochs: Count | None = None,
     seed: Natural = 0,
     cluster: Text | None = None,
+    scienceie_name: Name | None = None,
 ) -> summaries.Summary:
     """Label Wikipedia, train the tagger and the ScienceIE system, and evaluate them.
 
@@ -37,20 +39,24 @@ def build_all(
         epochs: The most epochs of every network. By default, each one's own.
         seed: The seed of every step.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+        scienceie_name: The name of the ScienceIE model. By default, `scienceie`.
     """
-    corpus = corpus or name_after(source)
-    annotated = read_annotated(*fetch_brat(data))  # bad input is refused before hours of work
+    # Bad input, and default names that are taken, are refused before hours of work.
+    name = corpus or default_name("corpus", Source.of_wiki(source))
+    tagger = corpus or default_name("model", Source.of_corpora([name]), parameter="corpus")
+    system = scienceie_name or default_name("model", Source.of_brat(data), parameter="scienceie_name")
+    annotated = read_annotated(*fetch_brat(data))
     gold = datasets or [str(annotated.folder / "keyphrases" / "held-out.jsonl")]
     find_datasets(gold, None)
     steps = [
         label_wikipedia(source, corpus, max_sentences, encoder=encoder, seed=seed, cluster=cluster),
-        train_tagger([corpus], epochs=epochs, seed=seed, cluster=cluster),
+        train_tagger([name], tagger, epochs=epochs, seed=seed, cluster=cluster),
         train_scienceie(
-            data, recipe, encoder=encoder, wikipedia=source, epochs=epochs, seed=seed, cluster=cluster
+            data, recipe, system, encoder=encoder, wikipedia=source, epochs=epochs, seed=seed, cluster=cluster
         ),
         evaluate(
             gold,
-            ["salience", corpus, "scienceie", "rake", "textrank", "sgrank"],
+            ["salience", tagger, system, "rake", "textrank", "sgrank"],
             encoder=encoder,
             cosine_encoder=encoder,
         ),

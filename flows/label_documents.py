@@ -6,7 +6,8 @@ from kpipe.flows.recording import recorded_flow
 from kpipe.labelling.spec import Method
 from kpipe.tasks.documents import find_documents, read_corpus
 from kpipe.tasks.labelling import assemble_build, choose_labeller, label_texts
-from kpipe.tasks.naming import holding, name_after, publish
+from kpipe.tasks.naming import claim_name
+from kpipe.tasks.sources import Source
 from kpipe.tasks.workers import workers
 
 
@@ -33,12 +34,11 @@ def label_documents(
         heads: The attention heads for `salience`, from `calibrate-heads`.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
-    corpus = corpus or name_after(source)
-    with holding("corpus", corpus), workers(cluster) as pool:
+    with claim_name("corpus", corpus, Source.of_files(source)) as claim, workers(cluster) as pool:
         files, origin = find_documents(source)
         documents = read_corpus(origin, files, Columns(text_column, id_column))
         spec = pool.run(choose_labeller, labeller, encoder, heads, settings.spacy_pipeline())
         shards = label_texts(pool, documents, [origin], spec)
         build = assemble_build(documents, shards, spec)
-        publish("corpus", corpus, build)
-    return summaries.of_build(corpus, build, shards)
+        claim.publish(build)
+    return summaries.of_build(claim.name, build, shards)

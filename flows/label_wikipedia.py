@@ -4,7 +4,8 @@ from kpipe.flows.parameters import Count, Heads, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
 from kpipe.labelling.spec import Method
 from kpipe.tasks.labelling import assemble_build, choose_labeller, label_texts
-from kpipe.tasks.naming import holding, name_after, publish
+from kpipe.tasks.naming import claim_name
+from kpipe.tasks.sources import Source
 from kpipe.tasks.wikipedia import fetched_dump, gather_sentences
 from kpipe.tasks.workers import workers
 
@@ -32,13 +33,17 @@ def label_wikipedia(
         seed: Decides the sample.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
-    corpus, pipeline = corpus or name_after(source), settings.spacy_pipeline()
-    with holding("corpus", corpus), fetched_dump(source, max_sentences) as dumps, workers(cluster) as pool:
+    pipeline = settings.spacy_pipeline()
+    with (
+        claim_name("corpus", corpus, Source.of_wiki(source)) as claim,
+        fetched_dump(source, max_sentences) as dumps,
+        workers(cluster) as pool,
+    ):
         spec = pool.run(choose_labeller, labeller, encoder, heads, pipeline)
         sentences = gather_sentences(
             pool, dumps, max_sentences, seed, any_language=bool(encoder and pipeline)
         )
         shards = label_texts(pool, sentences, dumps, spec)
         build = assemble_build(sentences, shards, spec)
-        publish("corpus", corpus, build)
-    return summaries.of_build(corpus, build, shards)
+        claim.publish(build)
+    return summaries.of_build(claim.name, build, shards)

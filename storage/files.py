@@ -1,7 +1,7 @@
 """The store's own records: JSON files that are read as dataclasses, with times in UTC."""
 
 import json
-from dataclasses import is_dataclass
+from dataclasses import asdict, is_dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,8 @@ from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from kpipe.errors import InputError
+from kpipe.system.progress import printable
+from kpipe.system.writing import write_json
 
 T = TypeVar("T")
 
@@ -29,9 +31,18 @@ def now() -> str:
     return datetime.now(UTC).replace(tzinfo=None).isoformat(timespec="microseconds")
 
 
-def read_json(path: Path) -> Any:
-    """The file's JSON value, unchecked."""
-    return json.loads(path.read_bytes())
+def write_record(path: Path, record: Any) -> None:
+    """Write a dataclass as a JSON file, whole or not at all."""
+    write_json(path, _as_valid_text(asdict(record)))
+
+
+def _as_valid_text(value: Any) -> Any:
+    """DuckDB reads no JSON that holds an undecodable file name."""
+    if isinstance(value, dict):
+        return {key: _as_valid_text(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_valid_text(item) for item in value]
+    return printable(value) if isinstance(value, str) else value
 
 
 def read_record(path: Path, record_type: type[T], advice: str = "") -> T:
@@ -41,7 +52,7 @@ def read_record(path: Path, record_type: type[T], advice: str = "") -> T:
         DamagedFileError: If the file is missing or is no such record. The message ends with `advice`.
     """
     try:
-        return from_json(read_json(path), record_type)
+        return from_json(json.loads(path.read_bytes()), record_type)
     except FileNotFoundError as error:
         raise DamagedFileError(path, "missing", advice) from error
     except (ValueError, TypeError) as error:

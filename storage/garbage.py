@@ -1,59 +1,40 @@
-"""Finding and freeing what no kept build or model needs."""
+"""Finding and deleting the folders that no kept build or model needs."""
 
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
-from kpipe.storage import runs
 from kpipe.storage.artifacts import Artifact
-from kpipe.storage.names import SPACES, Names
+from kpipe.storage.needs import Needs, find_needs
 from kpipe.storage.store import Store
 
-_ALWAYS_KEPT = ("evaluation", "reference", "calibration")  # small, and the record of what was measured
+_MEASUREMENTS = ("evaluation", "reference", "calibration")  # small, with no text, and always kept
 
 
-def ancestry(artifacts: Iterable[Artifact]) -> set[Artifact]:
-    """The artefacts, and all that they were made from, whether or not it is still there."""
-    found: set[Artifact] = set()
-    waiting = list(artifacts)
-    while waiting:
-        if (artifact := waiting.pop()) not in found:
-            found.add(artifact)
-            with suppress(FileNotFoundError, ValueError):
-                waiting += artifact.inputs
-    return found
-
-
-def named(store: Store, keep: int = 1) -> list[Artifact]:
-    """The latest `keep` builds or models of every name."""
-    spaces = [Names(store, space) for space in SPACES]
-    return [artifact for names in spaces for name in names.all() for artifact in names.history(name)[-keep:]]
-
-
-def find(store: Store, *, keep: int, unfinished: bool) -> list[Path]:
-    """The folders that can go. What a failed run could resume from stays, unless `unfinished`."""
-    held = set()
-    for run in runs.all_runs(store):
-        if run["state"] == "running":
-            held.add(run["run_id"])
-        if run["state"] == "running" or not unfinished:
-            held.update(runs.pinned_keys(store, run["run_id"]))
-    stored = list(store.artifacts())
-    held |= {a.key for a in ancestry([*named(store, keep), *(a for a in stored if a.key in held)])}
-    unneeded = [a.folder for a in stored if a.key not in held and a.kind not in _ALWAYS_KEPT]
+def find(store: Store, needs: Needs) -> list[Path]:
+    """The folders that can go: of artefacts, and then of unfinished work."""
+    needed = needs.keys
+    unneeded = [
+        artifact.folder
+        for artifact in store.artifacts()
+        if artifact.key not in needed and not _is_whole_measurement(artifact)
+    ]
     work = store.work_folder("*")
-    return unneeded + sorted(set(work.parent.glob(work.name)) - set(map(store.work_folder, held)))
+    return unneeded + sorted(set(work.parent.glob(work.name)) - set(map(store.work_folder, needed)))
 
 
 def free(store: Store, folders: list[Path], *, keep: int, unfinished: bool) -> list[Path]:
-    """Delete those of the folders that can still go, and return them."""
+    """Delete those of the folders that can still go, and return them. The options are `find_needs`'s."""
     trash = store.work_folder(f"trash-{uuid4().hex}")
     with store.lock("gc"):  # no run can pin anything between the look and the move
-        doomed = sorted(set(folders) & set(find(store, keep=keep, unfinished=unfinished)))
+        needs = find_needs(store, keep=keep, unfinished=unfinished)
+        freed = sorted(set(folders) & set(find(store, needs)))
         trash.mkdir(parents=True)
-        for i, folder in enumerate(doomed):
-            folder.rename(trash / str(i))
-    shutil.rmtree(trash, ignore_errors=True)
-    return doomed
+        for number, folder in enumerate(freed):
+            folder.rename(trash / str(number))
+    shutil.rmtree(trash)
+    return freed
+
+
+def _is_whole_measurement(artifact: Artifact) -> bool:
+    return artifact.kind in _MEASUREMENTS and artifact.is_whole()

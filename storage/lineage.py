@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from kpipe.storage.artifacts import MANIFEST, Artifact
+from kpipe.storage.manifests import Manifest
 
 _MAX_ALIKE = 3  # more siblings of one kind and origin are one node
 _HASHES = ("revision", "sha256")
@@ -14,61 +15,86 @@ _HIDDEN = ("digest", "split", "pipeline_revision", "any_language")
 
 @dataclass(frozen=True)
 class Node:
+    """An artefact, or many alike: the time that it took, its settings, and what it was made from."""
+
     title: str
     seconds: float
     facts: str
     inputs: list["Node"]
 
     def lines(self) -> Iterator[str]:
+        """The tree from this node down, drawn as text."""
         yield f"{self.title}  {self.seconds:.1f} s  {self.facts}".rstrip()
         for node in self.inputs:
-            first, rest = ("└── ", "    ") if node is self.inputs[-1] else ("├── ", "│   ")
-            yield from ((rest if i else first) + line for i, line in enumerate(node.lines()))
+            branch, indent = ("└── ", "    ") if node is self.inputs[-1] else ("├── ", "│   ")
+            first, *rest = node.lines()
+            yield branch + first
+            yield from (indent + line for line in rest)
 
 
 def tree(artifact: Artifact) -> Node:
+    """The artefact's lineage, back to its sources.
+
+    Raises:
+        DamagedFileError: If a manifest on the way is damaged.
+    """
     return _node([artifact], set())
 
 
 def _node(alike: list[Artifact], drawn: set[Artifact]) -> Node:
     first = alike[0]
-    title = f"{len(alike):,} × {first.kind}" if alike[1:] else f"{first.kind} {first.key}"
+    title = f"{len(alike):,} × {first.kind}" if len(alike) > 1 else f"{first.kind} {first.key}"
     if not _exists(first):
         return Node(title, 0, "(no longer in the store)", [])
     seconds = sum(artifact.manifest.seconds for artifact in alike)
     drawn.add(first)
+    inputs, kinds_above = [], []
+    for group in _grouped(first.inputs):
+        # A source is drawn each time, since it is what the reader is looking for.
+        if group[0] in drawn and _has_inputs(group[0]):
+            kinds_above.append(group[0].kind)
+        else:
+            inputs.append(_node(group, drawn))
+    also = f" (also from the {', '.join(dict.fromkeys(kinds_above))} above)" if kinds_above else ""
+    return Node(title, seconds, _facts(first.manifest) + also, inputs)
+
+
+def _grouped(artifacts: list[Artifact]) -> Iterator[list[Artifact]]:
+    """Many of one kind and with the same inputs together, and each other one alone."""
     groups: dict[object, list[Artifact]] = {}
-    for used in dict.fromkeys(first.inputs):
-        groups.setdefault((used.kind, *used.inputs) if _exists(used) and used.inputs else used, []).append(
-            used
-        )
-    inputs, above = [], []
+    for artifact in dict.fromkeys(artifacts):
+        likeness = (artifact.kind, *artifact.inputs) if _has_inputs(artifact) else artifact
+        groups.setdefault(likeness, []).append(artifact)
     for group in groups.values():
-        for part in [group] if group[_MAX_ALIKE:] else [[one] for one in group]:
-            # A source is drawn each time, since it is what the reader is looking for.
-            if part[0] in drawn and _exists(part[0]) and part[0].inputs:
-                above.append(part[0].kind)
-            else:
-                inputs.append(_node(part, drawn))
-    also = f" (also from the {', '.join(dict.fromkeys(above))} above)" if above else ""
-    return Node(title, seconds, _facts(first) + also, inputs)
+        if len(group) > _MAX_ALIKE:
+            yield group
+        else:
+            yield from ([artifact] for artifact in group)
 
 
 def _exists(artifact: Artifact) -> bool:
     return (artifact.folder / MANIFEST).exists()
 
 
-def _facts(artifact: Artifact) -> str:
+def _has_inputs(artifact: Artifact) -> bool:
+    return _exists(artifact) and bool(artifact.inputs)
+
+
+def _facts(manifest: Manifest) -> str:
     facts: dict[str, Any] = {}
-    for recorded in (artifact.manifest.notes, artifact.manifest.parameters):
-        for name, value in recorded.items():
+    for arguments in (manifest.notes, manifest.parameters):
+        for name, value in arguments.items():
             facts |= value if isinstance(value, dict) else {name: value}
-    shown = (
-        (
-            name,
-            value[:12] if name in _HASHES else PurePath(value).name if str(value).startswith("/") else value,
-        )
+    return " ".join(
+        f"{name}={_shortened(name, value)}"
         for name, value in facts.items()
         if name not in _HIDDEN and value is not None and not isinstance(value, list)
     )
-    return " ".join(f"{name}={value}" for name, value in shown)
+
+
+def _shortened(name: str, value: object) -> str:
+    """The start of a hash, or the last part of a path."""
+    text = str(value)
+    if name in _HASHES:
+        return text[:12]
+    return PurePath(text).name if text.startswith("/") else text

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kpipe.corpus.drops import DropCount
 from kpipe.storage.files import from_json
+from kpipe.system.hashing import hash_file
 
 if TYPE_CHECKING:
     from kpipe.metrics.records import Metric
@@ -29,6 +31,15 @@ class StoredFile:
 
     bytes: int
     sha256: str
+
+
+def describe_files(folder: Path) -> dict[str, StoredFile]:
+    """The files in a folder, as a manifest lists them."""
+    return {
+        path.relative_to(folder).as_posix(): StoredFile(path.stat().st_size, hash_file(path))
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +82,7 @@ class Manifest:
     parameters: dict[str, Any]  # the stage's arguments that are in the key
     notes: dict[str, Any]  # those that are recorded only
     inputs: list[StoredInput]
-    content: str  # a hash of the key and the files
+    content: str  # a hash of the key and the files, as they were first published
     files: dict[str, StoredFile]  # by their paths within the artefact's folder
     bytes: int
     counts: dict[str, int]
@@ -81,6 +92,7 @@ class Manifest:
     run_id: str | None
     created_at: str
     seconds: float
+    is_emptied: bool = False  # `kpipe gc` has deleted its files, and it stays for the lineage alone
 
     def argument(self, name: str, wanted: type[T]) -> T:
         """The stage's argument `name`, as the type `wanted`. A dataclass gets its noted fields too."""

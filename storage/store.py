@@ -16,10 +16,10 @@ from kpipe import settings
 from kpipe.errors import InputError
 from kpipe.storage import catalog
 from kpipe.storage.artifacts import MANIFEST, Artifact, Draft
-from kpipe.storage.files import DamagedFileError, now, read_record
-from kpipe.storage.manifests import Manifest, StoredFile, StoredInput
-from kpipe.system.hashing import hash_file, hash_json
-from kpipe.system.writing import commit, write_json
+from kpipe.storage.files import DamagedFileError, now, read_record, write_record
+from kpipe.storage.manifests import Manifest, StoredInput, describe_files
+from kpipe.system.hashing import hash_json
+from kpipe.system.writing import commit
 
 FORMAT = 1
 _MARKER = "store.json"
@@ -99,7 +99,7 @@ class Store:
         for artifact in self.artifacts():
             with suppress(DamagedFileError):
                 formats.append(read_record(artifact.folder / MANIFEST, _Marker).format)
-        write_json(self.root / _MARKER, asdict(_Marker(max(formats))))
+        write_record(self.root / _MARKER, _Marker(max(formats)))
         return max(formats)
 
     def _update_catalog(self) -> None:
@@ -160,11 +160,7 @@ class Store:
     def _publish(
         self, artifact: Artifact, derivation: Derivation, draft: Draft, run_id: str | None, seconds: float
     ) -> None:
-        files = {
-            path.relative_to(draft.folder).as_posix(): StoredFile(path.stat().st_size, hash_file(path))
-            for path in sorted(draft.folder.rglob("*"))
-            if path.is_file()
-        }
+        files = describe_files(draft.folder)
         manifest = Manifest(
             format=FORMAT,
             key=artifact.key,
@@ -187,7 +183,7 @@ class Store:
             created_at=now(),
             seconds=round(seconds, 3),
         )
-        write_json(draft.folder / MANIFEST, asdict(manifest))
+        write_record(draft.folder / MANIFEST, manifest)
         artifact.folder.parent.mkdir(parents=True, exist_ok=True)
         if artifact.folder.exists():
             artifact.folder.rename(draft.scratch / f"damaged-{uuid4().hex}")

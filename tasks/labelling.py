@@ -1,5 +1,6 @@
 """From a corpus's texts to its labels, and from both to a build."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from kpipe.corpus.database import text_database
 from kpipe.corpus.shards import Coverage, Shard, with_hashes
 from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.files import DamagedFileError
 from kpipe.storage.store import Store
 from kpipe.system.progress import progress
-from kpipe.tasks.stages import InputFile, keyed_fields, stage, step
+from kpipe.tasks.stages import InputFile, for_lineage_only, keyed_fields, stage, step
 from kpipe.tasks.workers import Workers
 
 LABELS_VERSION = 2
@@ -27,14 +29,15 @@ _GPU_SHARD_CHARACTERS = 16_000_000
 def choose_labeller(
     method: Method, encoder: str | None, heads: str | None, pipeline: str | None
 ) -> LabellerSpec:
-    """Run where the labelling will, since that hardware decides the precision."""
+    """Settle the labeller's settings. Run it on a worker, whose hardware decides the precision."""
     return LabellerSpec.resolve(method, encoder, heads, pipeline)
 
 
 @stage("labels", version=LABELS_VERSION)
 def label_shard(
-    draft: Draft, origin: list[InputFile] | list[Artifact], shard: Shard, labeller: LabellerSpec, split: bool
+    draft: Draft, origin: list[Artifact], shard: Shard, labeller: LabellerSpec, split: bool
 ) -> None:
+    """Label one shard's texts. `origin` is their source, and `split` cuts each into sentences."""
     from kpipe.labelling.table import to_table
 
     model = load_labeller(labeller)
@@ -47,6 +50,7 @@ def label_shard(
 
 @stage("build", version=1)
 def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labeller: LabellerSpec) -> None:
+    """Join a corpus's texts to the shards that hold their labels."""
     label_files = {shard.key: _label_file(shard) for shard in shards}
     split = _is_split(texts)
     draft.counts = assemble(
@@ -57,16 +61,24 @@ def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labell
 
 
 def label_texts(
-    pool: Workers, texts: Artifact, origin: list[InputFile] | list[Artifact], labeller: LabellerSpec
+    pool: Workers, texts: Artifact, origin: Sequence[InputFile | Artifact], labeller: LabellerSpec
 ) -> list[Artifact]:
-    """The shards that cover the texts: those of earlier runs, then new ones for what they lack."""
+    """The shards that cover the texts: those of earlier runs, then new ones for what they lack.
+
+    Args:
+        pool: Where to label.
+        texts: A corpus's documents or sentences.
+        origin: The outside files that they came from, for the lineage.
+        labeller: What to label with. Only its own shards are reused.
+    """
     store, split = Store(texts.root), _is_split(texts)
+    sources = [for_lineage_only(source) for source in origin]
     earlier = _shards_by(store, labeller, split)
     with text_database(texts.files(), store.work_folder(runtime.flow_run.id)) as database:
         coverage = Coverage(database, list(map(_label_file, earlier)))
         shards = [earlier[i] for i in coverage.files_used()]
         size = _SHARD_CHARACTERS[labeller.method] if labeller.on_cpu else _GPU_SHARD_CHARACTERS
-        arguments = ((origin, shard, labeller, split) for shard in coverage.missing_shards(size))
+        arguments = ((sources, shard, labeller, split) for shard in coverage.missing_shards(size))
         total, unit = coverage.n_covered + coverage.n_missing, "documents" if split else "sentences"
         with progress("Labelling", total, unit, coverage.n_covered) as bar:
             for shard in pool.map(label_shard, arguments):
@@ -76,9 +88,11 @@ def label_texts(
 
 
 def _shards_by(store: Store, labeller: LabellerSpec, split: bool) -> list[Artifact]:
-    wanted, found = (LABELS_VERSION, keyed_fields(labeller), split), []
+    """The store's whole shards by this labeller, oldest first. They are kept until this run completes."""
+    wanted = (LABELS_VERSION, keyed_fields(labeller), split)
+    found = []
     for shard in store.artifacts("labels"):
-        with suppress(FileNotFoundError, ValueError):  # freed meanwhile, or damaged
+        with suppress(DamagedFileError):  # freed meanwhile, or damaged
             parameters = shard.manifest.parameters
             if (shard.manifest.version, parameters["labeller"], parameters["split"]) == wanted:
                 found.append(shard)

@@ -10,21 +10,28 @@ from kpipe.tasks.stages import step
 
 @dataclass(frozen=True)
 class EncoderSpec:
+    """An encoder. `revision` stands for its content, and `name` says where to load it from."""
+
     revision: str
     name: str = field(compare=False)
 
 
 @dataclass(frozen=True)
 class PipelineSpec:
+    """A spaCy pipeline. `pipeline` is its name or folder, or None for the default one."""
+
     pipeline_revision: str
     pipeline: str | None = field(compare=False)
 
 
 @step
 def find_encoder(name: str) -> EncoderSpec:
+    """The encoder with this name on Hugging Face, fetched if need be, or in this folder."""
     checkpoint = Checkpoint.find(name)
     return EncoderSpec(checkpoint.revision, checkpoint.name)
 
 
 def find_pipeline() -> PipelineSpec:
-    return PipelineSpec(pipeline_revision(name := settings.spacy_pipeline()), name)
+    """The spaCy pipeline that the settings choose."""
+    name = settings.spacy_pipeline()
+    return PipelineSpec(pipeline_revision(name), name)

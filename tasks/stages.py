@@ -17,6 +17,7 @@ from prefect.client.schemas.objects import State
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.store import Derivation, Store
 from kpipe.system.hashing import hash_file, hash_json
+from kpipe.tasks.changes import unchanged
 from kpipe.tasks.faults import RETRY_DELAYS, is_passing, new_process_after_cuda_error
 
 P = ParamSpec("P")
@@ -37,21 +38,45 @@ _LIBRARIES = (
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file from outside the store, hashed before any task reads it."""
+    """A file from outside the store. A stage that takes it is refused if the file changes."""
 
     path: Path
     artifact: Artifact = field(repr=False)
 
     @classmethod
     def of(cls, path: Path) -> "InputFile":
+        """Hash the file, and record it in the store as a source."""
         parameters = {"sha256": hash_file(path), "bytes": path.stat().st_size}
         return cls(path.resolve(), _record("file", path.name, parameters))
 
 
-def record_files(name: str, files: dict[str, Path]) -> Artifact:
-    """One artefact that stands for any number of outside files, by their names and contents."""
-    digest = hash_json({known_as: hash_file(path) for known_as, path in files.items()})
-    return _record("files", name, {"sha256": digest, "files": len(files)})
+@dataclass(frozen=True)
+class RecordedFiles(Artifact):
+    """The artefact of some outside files. A stage that takes it is refused if one of them changes."""
+
+    hashes: dict[Path, str] = field(compare=False, repr=False)
+
+
+def record_files(name: str, files: dict[str, Path]) -> RecordedFiles:
+    """Hash any number of outside files, and record them in the store as one source.
+
+    Args:
+        name: What the lineage calls them.
+        files: Their paths, by the names that they are known by. The names are keyed too.
+
+    Returns:
+        Their artefact, which every stage that reads them must take as an argument.
+    """
+    hashes = {path: hash_file(path) for path in files.values()}
+    digest = hash_json({known_as: hashes[path] for known_as, path in files.items()})
+    artifact = _record("files", name, {"sha256": digest, "files": len(files)})
+    return RecordedFiles(artifact.root, artifact.kind, artifact.key, hashes)
+
+
+def for_lineage_only(source: InputFile | Artifact) -> Artifact:
+    """A source's plain artefact, for a stage that descends from outside files and does not read them."""
+    artifact = source.artifact if isinstance(source, InputFile) else source
+    return Artifact(artifact.root, artifact.kind, artifact.key)
 
 
 def _record(kind: str, name: str, parameters: dict[str, Any]) -> Artifact:
@@ -78,6 +103,8 @@ def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P
     parameters: JSON values or dataclasses. Of a dataclass, a field with `compare=False` is recorded
     but not keyed, and one with `repr=False` too is neither. A named tuple stands for its fields. Raise
     `version` whenever the same arguments come to give another result.
+
+    The task raises `InputError`, and stores nothing, if an outside file is not as it was when it was hashed.
     """
 
     def decorate(make: Callable[Concatenate[Draft, P], None]) -> Task[P, Artifact]:
@@ -88,7 +115,7 @@ def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P
         def produce(*args: P.args, **kwargs: P.kwargs) -> Artifact:
             def fill(draft: Draft) -> None:
                 draft.environment |= _environment()
-                with new_process_after_cuda_error():
+                with unchanged(_outside_files(bound.arguments)), new_process_after_cuda_error():
                     make(draft, *args, **kwargs)
 
             bound = signature.bind(*args, **kwargs)
@@ -125,9 +152,24 @@ def _derivation(kind: str, version: int, arguments: dict[str, Any]) -> Derivatio
     return Derivation(kind=kind, version=version, parameters=parameters, notes=notes, inputs=inputs)
 
 
+def _outside_files(arguments: dict[str, Any]) -> dict[Path, str]:
+    """The files that a stage may read from outside the store, with the hashes that are in its key."""
+    hashes = {}
+    for _, value in _unbundled(arguments):
+        for each in value if isinstance(value, list) else [value]:
+            if isinstance(each, InputFile):
+                hashes[each.path] = each.artifact.manifest.argument("sha256", str)
+            elif isinstance(each, RecordedFiles):
+                hashes |= each.hashes
+    return hashes
+
+
 def _unbundled(arguments: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in arguments.items():
-        yield from value._asdict().items() if hasattr(value, "_asdict") else [(name, value)]
+        if hasattr(value, "_asdict"):  # a named tuple
+            yield from value._asdict().items()
+        else:
+            yield name, value
 
 
 def _should_retry(task: object, task_run: object, state: State[Any]) -> bool:
@@ -147,7 +189,6 @@ def _environment() -> dict[str, str]:
 
 
 def _source_files(folder: Path) -> list[Path]:
-    packages = (
-        [folder] if (folder / "__init__.py").exists() else map(folder.joinpath, ("flows", "tasks", "storage"))
-    )
+    is_package = (folder / "__init__.py").exists()  # or else it is the root of a checkout
+    packages = [folder] if is_package else [folder / name for name in ("flows", "tasks", "storage")]
     return [path for package in packages for path in package.rglob("*.py")]

@@ -5,7 +5,7 @@ import click
 
 @click.command()
 def catalog() -> None:
-    """Make catalog.duckdb anew, as after moving the store, and print its path."""
+    """Make catalog.duckdb, the views for other DuckDB clients, anew and print its path."""
     from kpipe.storage.catalog import write
     from kpipe.storage.store import Store
 

@@ -15,5 +15,10 @@ def lineage(name: str) -> None:
 
     store = Store.open()
     by_id = [artifact for artifact in store.artifacts() if artifact.key == name]
-    for line in tree(by_id[0] if by_id else spaces_with(store, name)[-1].history(name)[-1]).lines():
+    if by_id:
+        artifact = by_id[0]
+    else:
+        names = spaces_with(store, name)[-1]  # a model comes before a corpus of the same name
+        artifact = names.history(name)[-1]
+    for line in tree(artifact).lines():
         click.echo(shown(line))

@@ -20,6 +20,9 @@ def use(name: str, artifact_id: str | None) -> None:
     known = [
         (names, artifact) for names in spaces_with(Store.open(), name) for artifact in names.history(name)
     ]
+    for _, artifact in known:
+        if artifact.folder.exists() and not artifact.is_whole():
+            click.echo(f"{artifact.key} cannot be used: {artifact.describe_damage()}.", err=True)
     kept = [(names, artifact) for names, artifact in known if artifact.is_whole()]
     if artifact_id is None:
         rows = [
@@ -27,13 +30,14 @@ def use(name: str, artifact_id: str | None) -> None:
                 names.space,
                 artifact.key,
                 artifact.manifest.created_at[:19],
-                "current" * (artifact == names.history(name)[-1]),
+                "current" if artifact == names.history(name)[-1] else "",
             ]
             for names, artifact in kept
         ]
         print_table([name, "id", "made (UTC)", ""], rows)
         return
-    if len(matches := [pair for pair in kept if pair[1].key.startswith(artifact_id)]) != 1:
+    matches = [(names, artifact) for names, artifact in kept if artifact.key.startswith(artifact_id)]
+    if len(matches) != 1:
         raise unknown(f"build or model of {name!r}:", artifact_id, [artifact.key for _, artifact in kept])
     ((names, artifact),) = matches
     names.point(name, artifact)

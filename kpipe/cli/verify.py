@@ -2,37 +2,25 @@
 
 import click
 
+from kpipe import settings
 from kpipe.errors import InputError
 
 
 @click.command()
 def verify() -> None:
-    """Find missing or altered files. The next run of their flow rebuilds just those."""
-    from kpipe.storage import garbage
+    """Find missing or damaged files. The next run of their flow rebuilds just those."""
+    from kpipe.storage.checking import find_faults
+    from kpipe.storage.files import DamagedFileError
     from kpipe.storage.store import Store
-    from kpipe.system.progress import counted
+    from kpipe.system.progress import printable
 
-    store = Store.open()
-    needed = garbage.ancestry(garbage.named(store))
-    artifacts = sorted({*store.artifacts(), *needed}, key=lambda artifact: artifact.folder)
-    faults = {
-        artifact: artifact.verify()
-        for artifact in counted(artifacts, "Verifying", "artefacts", len(artifacts))
-    }
-    damaged = [
-        artifact
-        for artifact in artifacts
-        if faults[artifact] and (artifact in needed or artifact.folder.exists())
-    ]
-    for artifact in damaged:
-        for fault in faults[artifact]:
-            click.echo(
-                fault
-                + ("" if artifact in needed else " (no current build or model needs it: see `kpipe gc`)")
-            )
-    if damaged:
-        raise InputError(
-            f"{len(damaged):,} of {len(artifacts):,} artefacts are damaged. "
-            "Run their flows again to rebuild them."
-        )
-    click.echo(f"All {len(artifacts):,} artefacts are whole.")
+    try:
+        store = Store.open()
+    except DamagedFileError:  # store.json, which is listed below with the other faults
+        store = Store(settings.store_folder())
+    faults = list(find_faults(store))
+    for fault in faults:
+        click.echo(printable(fault))
+    if faults:
+        raise InputError(f"Missing or damaged files: {len(faults):,}.")
+    click.echo(f"All {len(list(store.artifacts())):,} artefacts are whole.")

@@ -14,6 +14,7 @@ import kpipe
 from kpipe.errors import InputError
 from kpipe.storage import garbage, runs
 from kpipe.storage.names import Names
+from kpipe.storage.needs import find_needs
 from kpipe.storage.store import Derivation, Store
 
 VIEWS = [
@@ -44,6 +45,10 @@ def produce(store, value, inputs=(), version=1, made=None, run_id=None, **notes)
         inputs=[("from", a) for a in inputs],
     )
     return store.produce(derivation, make, run_id)
+
+
+def unneeded(store, unfinished):
+    return garbage.find(store, find_needs(store, keep=1, unfinished=unfinished))
 
 
 def test_an_empty_store_has_every_view(sql):
@@ -112,7 +117,7 @@ def test_gc_frees_exactly_what_no_name_needs(tmp_path_factory, steps):
         Names(store, "model").point(name, top := produce(store, value, [base]))
         current[name] = {base, top}
         if collect:
-            garbage.free(store, garbage.find(store, keep=1, unfinished=False), keep=1, unfinished=False)
+            garbage.free(store, unneeded(store, unfinished=False), keep=1, unfinished=False)
             assert set(store.artifacts()) == set().union(*current.values())
     assert all(artifact.is_whole() for needed in current.values() for artifact in needed)
 
@@ -121,7 +126,7 @@ def test_gc_spares_what_a_run_uses_even_if_it_was_listed_and_what_a_failed_run_l
     store = Store.open()
     source = produce(store, 0)
     orphan = produce(store, 1, [source])
-    listed = garbage.find(store, keep=1, unfinished=True)
+    listed = unneeded(store, unfinished=True)
 
     def failing_run():
         with runs.recorded_run(store, "live", "flow", {}):
@@ -131,8 +136,8 @@ def test_gc_spares_what_a_run_uses_even_if_it_was_listed_and_what_a_failed_run_l
 
     with pytest.raises(ZeroDivisionError):
         failing_run()
-    assert garbage.find(store, keep=1, unfinished=False) == []
-    assert garbage.find(store, keep=1, unfinished=True) == listed == sorted([source.folder, orphan.folder])
+    assert unneeded(store, unfinished=False) == []
+    assert unneeded(store, unfinished=True) == listed == sorted([source.folder, orphan.folder])
 
 
 def test_an_open_connection_sees_a_name_move():
