@@ -13,6 +13,7 @@ from kpipe.storage.manifests import StoredMetric
 
 Table = list[dict[str, Any]]
 
+# The metrics that each table shows.
 _OFFICIAL = re.compile(r".*_f1")
 _TABLES = re.compile(r".*(_f1|candidate_recall)")
 _ROUNDS = re.compile(r"accepted|[gq]_.*")
@@ -20,6 +21,8 @@ _ROUNDS = re.compile(r"accepted|[gq]_.*")
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
+    """A flow's result: a line on what it made, tables as lists of rows, and a command to try next."""
+
     headline: str
     tables: list[Table]
     next_command: str
@@ -27,19 +30,24 @@ class Summary:
 
 
 def of_build(corpus: str, build: Artifact, shards: list[Artifact]) -> Summary:
-    counts = build.manifest.counts
+    """What a build holds and dropped, and how many of its texts this run had to label."""
     n_labelled = sum(shard.manifest.n_texts for shard in shards if _is_new(shard))
     n_reused = sum(shard.manifest.n_texts for shard in shards) - n_labelled
     dropped: Counter[tuple[str, str]] = Counter()
     for drop in build.manifest.drops:
         dropped[drop.unit, drop.reason] += drop.count
-    how = f"{n_labelled:,} texts labelled now" + (", the rest reused" if n_reused else "")
+    if not n_labelled:
+        how = "all labels reused"
+    elif n_reused:
+        how = f"{n_labelled:,} texts labelled now, the rest reused"
+    else:
+        how = f"{n_labelled:,} texts labelled now"
     tables: list[Table] = [
-        [counts],
+        [dict(build.manifest.counts)],
         [{"dropped": unit, "reason": reason, "count": n} for (unit, reason), n in dropped.most_common(6)],
     ]
     return Summary(
-        headline=f"Corpus {corpus!r} is build {build.key}: {how if n_labelled else 'all labels reused'}.",
+        headline=f"Corpus {corpus!r} is build {build.key}: {how}.",
         tables=list(filter(None, tables)),
         next_command=f"kpipe run train-tagger -p corpus={corpus}",
         artifact_id=build.key,
@@ -47,6 +55,7 @@ def of_build(corpus: str, build: Artifact, shards: list[Artifact]) -> Summary:
 
 
 def of_model(name: str, model: Artifact) -> Summary:
+    """A model's held-out scores, and whether this run trained it."""
     final = [metric for metric in model.manifest.metrics if metric.step is None]
     return Summary(
         headline=f"Model {name!r} is {model.key}: {'trained now' if _is_new(model) else 'reused'}.",
@@ -65,7 +74,8 @@ def of_scores(scored: list[Artifact], headline: str, next_command: str) -> Summa
         if name == "bert_cosine":
             row["cosine"] = round(metric.value, 3)
         elif name.startswith("f1") or name.endswith("@10"):
-            row[name.replace("precision", "P").replace("recall", "R").upper()] = round(100 * metric.value, 1)
+            column = name.replace("precision", "P").replace("recall", "R").upper()
+            row[column] = round(100 * metric.value, 1)
         if name == "f1@10" and metric.low is not None and metric.high is not None:
             row["95%"] = f"{100 * metric.low:.1f}-{100 * metric.high:.1f}"
     return Summary(
@@ -74,6 +84,7 @@ def of_scores(scored: list[Artifact], headline: str, next_command: str) -> Summa
 
 
 def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:
+    """A ScienceIE model's rounds and scores, with a warning if the splits of its `corpus` overlap."""
     metrics = system.manifest.metrics
     scores = _pivot([m for m in metrics if m.step is None and m.dataset != "train"], "dataset", _OFFICIAL)
     rounds = _pivot([m for m in metrics if m.step is not None], "step", _ROUNDS)
@@ -88,6 +99,7 @@ def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:
 
 
 def of_variants(scored: list[Artifact]) -> Summary:
+    """The scores of ScienceIE variants, as Tables 2 and 3 of Liu et al."""
     metrics = [metric for artifact in scored for metric in artifact.manifest.metrics]
     split = "test" if any(metric.dataset == "test" for metric in metrics) else "dev"
     rows = _pivot([m for m in metrics if m.dataset in ("train", split)], "model", _TABLES)
@@ -103,6 +115,7 @@ def of_variants(scored: list[Artifact]) -> Summary:
 
 
 def joined(summaries: list[Summary]) -> Summary:
+    """The summaries of several flows as one, with the last one's next command."""
     tables = [table for summary in summaries for table in summary.tables]
     return replace(
         summaries[-1], headline="\n".join(summary.headline for summary in summaries), tables=tables
@@ -110,6 +123,7 @@ def joined(summaries: list[Summary]) -> Summary:
 
 
 def _pivot(metrics: list[StoredMetric], by: str, wanted: re.Pattern[str]) -> Table:
+    """A row for each value of the field `by`, and a column for each metric that is `wanted`."""
     rows: dict[object, dict[str, Any]] = {}
     for metric in (metric for metric in metrics if wanted.fullmatch(metric.metric)):
         row = rows.setdefault(getattr(metric, by), {by.replace("step", "round"): getattr(metric, by)})

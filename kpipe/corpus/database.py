@@ -25,11 +25,16 @@ _ROWS_PER_FILE = 2**32
 
 
 def text_hash(text: str) -> bytes:
+    """The 16 bytes by which a text's labels are found."""
     return hashlib.md5(text.encode(), usedforsecurity=False).digest()
 
 
 class TextDatabase:
-    """Has a view `texts`: the files' rows, each with the `hash` of its text and its `location`."""
+    """Has a view `texts`: the files' rows, each with the `hash` of its text and its `location`.
+
+    A location is one number for the row's file (`part`) and its place there. Get one of these from
+    `text_database`.
+    """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, files: list[Path]) -> None:
         self.sql = connection.sql
@@ -40,28 +45,32 @@ class TextDatabase:
         )
 
     def value(self, query: str) -> Any:
+        """The first column of the query's first row."""
         return self.sql(query).fetchall()[0][0]
 
     def count(self, table: str) -> int:
+        """The number of rows of a table, or of any `FROM` clause."""
         return int(self.value(f"SELECT count(*) FROM {table}"))
 
     def rows_at(self, table: str) -> Iterator[pa.Table]:
         """The rows at the table's `location`s, in order, a file at a time."""
 
-        def runs() -> Iterator[np.ndarray]:
+        def locations_by_file() -> Iterator[np.ndarray]:
             for batch in self.sql(f"SELECT location FROM {table} ORDER BY 1").to_arrow_reader(65_536):
                 locations = batch["location"].to_numpy()
                 yield from np.split(locations, np.flatnonzero(np.diff(locations // _ROWS_PER_FILE)) + 1)
 
-        for part, of_part in groupby(runs(), lambda locations: locations[0] // _ROWS_PER_FILE):
+        for part, of_part in groupby(locations_by_file(), lambda locations: locations[0] // _ROWS_PER_FILE):
             rows = np.concatenate(list(of_part)) % _ROWS_PER_FILE
             yield pq.ParquetFile(self.files[part]).read().take(rows)
 
 
 @contextmanager
 def text_database(files: list[Path], scratch: Path) -> Iterator[TextDatabase]:
+    """A database over one or more files of texts, which spills to a temporary folder in `scratch`."""
     sizes = [(found.num_rows, found.row_group(0).total_byte_size) for found in map(pq.read_metadata, files)]
-    n_rows, largest = sum(rows for rows, _ in sizes), max(size for _, size in sizes)
+    n_rows = sum(rows for rows, _ in sizes)
+    largest = max(size for _, size in sizes)
     memory = max(_MIN_MEMORY_BYTES, _MEMORY_BYTES_PER_ROW * n_rows, 8 * largest)
     scratch.mkdir(parents=True, exist_ok=True)
     limits = {"memory_limit": f"{memory}B", "threads": str(max(1, memory // 250_000_000))}
@@ -74,7 +83,11 @@ def text_database(files: list[Path], scratch: Path) -> Iterator[TextDatabase]:
 
 @contextmanager
 def scratch_connection(**settings: str | int) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Its disk errors come out as Python's own, which tell a full disk from a passing fault."""
+    """An empty DuckDB with these settings.
+
+    Raises:
+        OSError: For a disk error, with an `errno` that tells a full disk from a passing fault.
+    """
     try:
         with duckdb.connect(config=dict(settings)) as connection:
             yield connection.execute("SET enable_progress_bar = false")

@@ -13,13 +13,14 @@ from kpipe.text.windows import chunk_texts
 
 @dataclass(frozen=True)
 class Shard:
-    """Texts to be labelled together."""
+    """Texts to be labelled together. `digest` stands for them in a key."""
 
     digest: str
     texts: pa.Array = field(compare=False, repr=False)
 
     @classmethod
     def of(cls, texts: list[str]) -> "Shard":
+        """The shard of these texts, in this order."""
         return cls(hashlib.sha256(b"".join(map(text_hash, texts))).hexdigest(), pa.array(texts))
 
 
@@ -30,16 +31,22 @@ def with_hashes(labels: pa.Table, texts: Sequence[str]) -> pa.Table:
 
 
 class Coverage:
-    """Which texts have labels in which of the label files. Of two that hold a text, the first serves."""
+    """Which texts have labels in which of the label files. Of two that hold a text, the first serves.
+
+    `n_covered` and `n_missing` count the distinct texts with and without labels.
+    """
 
     def __init__(self, database: TextDatabase, label_files: list[Path]) -> None:
         self._database = database
-        labelled = f"SELECT hash, file_index FROM {parquet(label_files)}"
+        if label_files:
+            labelled = f"SELECT hash, file_index FROM {parquet(label_files)}"
+        else:
+            labelled = "SELECT NULL::UUID, 0 LIMIT 0"
         database.sql(
             f"""
             CREATE TABLE covered AS
             SELECT hash, min(file) AS file
-            FROM ({labelled if label_files else "SELECT NULL::UUID, 0 LIMIT 0"}) AS labelled (hash, file)
+            FROM ({labelled}) AS labelled (hash, file)
             SEMI JOIN texts USING (hash) GROUP BY hash;
             CREATE TABLE missing AS
             SELECT min(location) AS location FROM texts ANTI JOIN covered USING (hash) GROUP BY hash
@@ -48,6 +55,7 @@ class Coverage:
         self.n_covered, self.n_missing = database.count("covered"), database.count("missing")
 
     def files_used(self) -> list[int]:
+        """The positions of the label files that serve some text."""
         return self._database.value("SELECT list_sort(list(DISTINCT file)) FROM covered") or []
 
     def files_of_parts(self) -> list[list[int]]:

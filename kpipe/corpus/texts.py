@@ -43,14 +43,20 @@ def _parts(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     pending, size = [], 0
     for table in tables:
         pending.append(table)
-        if (size := size + table.nbytes) >= _PART_BYTES:
+        size += table.nbytes
+        if size >= _PART_BYTES:
             rows = pa.concat_tables(pending)
-            order = rows["doc_order"].to_numpy()
-            if cut := int(np.flatnonzero(np.diff(order, prepend=-1))[-1]):
+            cut = _start_of_last_document(rows)  # which the next table may continue
+            if cut > 0:
                 yield rows[:cut]
                 pending, size = [rows[cut:]], rows[cut:].nbytes
-    if pending and len(rest := pa.concat_tables(pending)):
-        yield rest
+    if any(len(table) for table in pending):
+        yield pa.concat_tables(pending)
+
+
+def _start_of_last_document(rows: pa.Table) -> int:
+    starts = np.flatnonzero(np.diff(rows["doc_order"].to_numpy(), prepend=-1))
+    return int(starts[-1])
 
 
 def choose_sentences(
@@ -59,10 +65,11 @@ def choose_sentences(
     """The distinct sentences in order, or the `max_sentences` of them with the lowest seeded hashes.
 
     Of a repeated sentence, the one on the page with the lowest id stays. Of a page that comes twice,
-    the newer revision does.
+    the newer revision does. What is left out is added to `drops`, and DuckDB spills to `scratch`.
     """
     sample = f"ORDER BY md5_number({seed:d} || ':' || hash) LIMIT {max_sentences:d}" if max_sentences else ""
     with text_database(files, scratch) as database:
+        # A page's id and a row's location are packed into one number, whose minimum picks the row to keep.
         database.sql(
             f"""
             CREATE TABLE superseded AS
