@@ -9,7 +9,7 @@ from typing import NamedTuple
 class Drop(NamedTuple):
     """One reason for leaving something out."""
 
-    unit: str  # "page", "document", "section" or "sentence"
+    unit: str  # "file", "page", "document", "section" or "sentence"
     reason: str
     detail: str = ""  # such as the name of the template that could not be rendered
 
