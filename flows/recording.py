@@ -33,7 +33,8 @@ def recorded_flow(function: Callable[P, Summary]) -> Flow[P, Summary]:
     def run(*args: P.args, **kwargs: P.kwargs) -> Summary:
         parameters = inspect.signature(function).bind(*args, **kwargs)
         parameters.apply_defaults()
-        with runs.recorded_run(Store.open(), runtime.flow_run.id, name, parameters.arguments, Path.cwd()):
+        store = Store.open(mend=True)
+        with runs.recorded_run(store, runtime.flow_run.id, name, parameters.arguments, Path.cwd()):
             summary = function(*args, **kwargs)
         for table in summary.tables:
             create_table_artifact(table, key=name, description=summary.headline)

@@ -90,11 +90,6 @@ def read_runs(store: Store) -> list[Run]:
     return sorted(runs, key=lambda run: run.started_at)
 
 
-def all_runs(store: Store) -> list[dict[str, Any]]:
-    """`read_runs`, as dictionaries."""
-    return [run.model_dump() for run in read_runs(store)]
-
-
 def damaged_records(store: Store) -> list[Path]:
     """The run records that cannot be read. The next run of any flow replaces them, as does `kpipe gc`."""
     return [path for path in _paths(store) if _read(path) is None]

@@ -37,7 +37,7 @@ def serve(port: int) -> None:
     """
     for stop in _STOP_SIGNALS:
         signal.signal(stop, signal.default_int_handler)
-    store = Store.open()
+    store = Store.open(mend=True)
     is_own_server = not get_current_settings().api.url
     has_own_credential = is_own_server and not server_files.users_credential()
 

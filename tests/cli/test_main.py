@@ -54,3 +54,12 @@ def test_an_error_about_a_latin_1_file_name_is_one_line(cli, tmp_path):
     assert result.status == 1
     assert result.err.count("\n") == 1
     assert "caf\\" in result.err
+
+
+def test_a_flow_that_fails_on_a_latin_1_file_name_says_so(run, cli, sql, encoder, tmp_path):
+    (folder := tmp_path / "documents").mkdir()
+    (folder / os.fsdecode(b"caf\xe9.jsonl")).write_text("{not json")
+    result = cli("run", "label-documents", "-p", f"source={folder}", "-p", f"encoder={encoder}")
+    assert result.status == 1
+    assert "caf\\" in result.err
+    assert sql("SELECT state, error LIKE '%caf%' FROM runs") == [("failed", True)]

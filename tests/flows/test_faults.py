@@ -60,6 +60,15 @@ def test_a_lasting_fault_fails_at_once_and_the_rerun_resumes(label, sql, monkeyp
     assert sql("SELECT count(*) FROM sentences") == [(150,)]
 
 
+def test_a_run_mends_a_damaged_store_marker_and_run_record(label, sql, store):
+    Store.open()
+    (store / "runs").mkdir(exist_ok=True)
+    for damaged in ("store.json", "runs/earlier.json"):
+        (store / damaged).write_text("{")
+    label()
+    assert sql("SELECT state FROM runs ORDER BY 1") == [("completed",), ("unknown",)]
+
+
 PRELOAD = """
 import os, signal
 from pathlib import Path
@@ -99,7 +108,7 @@ def test_a_cluster_survives_a_killed_worker_and_a_cuda_error_with_the_same_rows(
         Client(cluster, set_as_default=False) as client,
     ):
         label(cluster=cluster.scheduler_address)
-        client.wait_for_workers(2)
+        client.wait_for_workers(2, timeout=120)
         alive = set(client.run(os.getpid).values())
     faulted = {int(path.name.rpartition("-")[2]) for path in tmp_path.glob("met-*")}
     assert len(faulted) == 2
