@@ -15,7 +15,8 @@ def read_inputs(
     vectors, terms = inputs.find_file(glove), inputs.find_file(lexicon)
     origin, files = inputs.fetch_brat(data)
     corpus = inputs.read_annotated(origin, files)
-    unlabelled = inputs.read_unlabelled(corpus, files, recipe.unlabelled_words if recipe.rounds else 0)
+    max_words = recipe.unlabelled_words if recipe.rounds else 0
+    unlabelled = inputs.read_unlabelled(origin, corpus, files, max_words)
     encoder = None if vectors else find_encoder(recipe.encoder)
     with fetched_dump(wikipedia) as dumps:
         counts = inputs.count_wikipedia_words(clean_whole_pages(pool, dumps))

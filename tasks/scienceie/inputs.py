@@ -57,7 +57,9 @@ def read_annotated(draft: Draft, origin: Artifact, source: DocumentFiles) -> Non
 
 
 @stage("unlabelled", version=1)
-def read_unlabelled(draft: Draft, corpus: Artifact, source: DocumentFiles, max_words: int) -> None:
+def read_unlabelled(
+    draft: Draft, origin: Artifact, corpus: Artifact, source: DocumentFiles, max_words: int
+) -> None:
     """Store about `max_words` of the text beside the corpus, none of which is in an annotated passage."""
     labelled = chain.from_iterable(Corpus.load(corpus.folder).splits.values())
     passages = unlabelled.read_unlabelled(source.files, labelled, max_words)

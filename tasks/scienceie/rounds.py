@@ -12,6 +12,7 @@ from kpipe.scienceie.data.corpus import read_passages, write_passages
 from kpipe.scienceie.generator.networks import NetworkSpec, load_generator
 from kpipe.scienceie.recipes import RankerSettings
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.catalog import ACCEPTED_COLUMNS, arrow_schema
 from kpipe.tasks.scienceie.generator import dev_metrics, train_and_save
 from kpipe.tasks.scienceie.loading import candidates_in, held_out_candidates, load_data
 from kpipe.tasks.stages import stage
@@ -20,20 +21,6 @@ from kpipe.training.schedule import Schedule
 if TYPE_CHECKING:
     from kpipe.scienceie.data.training_data import TrainingData
     from kpipe.scienceie.ranking.examples import LabelledCandidates
-
-# The columns of the `accepted_phrases` view.
-_ACCEPTED = pa.schema(
-    {
-        "round": pa.int32(),
-        "passage_id": pa.string(),
-        "phrase": pa.string(),
-        "type": pa.string(),
-        "start_char": pa.int32(),
-        "end_char": pa.int32(),
-        "score": pa.float64(),
-        "text": pa.string(),
-    }
-)
 
 
 @stage("identifier", version=2)
@@ -135,10 +122,11 @@ def _dev_candidates(
 
 
 def _write_table(path: Path, number: int, passages: list[Passage]) -> None:
+    """The rows of the `accepted_phrases` view."""
     rows = [
         (number, passage.id, passage.text[start:end], type_name, start, end, score, passage.text)
         for passage in passages
         for start, end, type_name, score in passage.spans
     ]
-    records = [dict(zip(_ACCEPTED.names, row, strict=True)) for row in rows]
-    pq.write_table(pa.Table.from_pylist(records, _ACCEPTED), path, compression="zstd")
+    records = [dict(zip(ACCEPTED_COLUMNS, row, strict=True)) for row in rows]
+    pq.write_table(pa.Table.from_pylist(records, arrow_schema(ACCEPTED_COLUMNS)), path, compression="zstd")
