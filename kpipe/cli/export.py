@@ -1,14 +1,18 @@
 """`kpipe export`."""
 
+import math
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 import click
 
 from kpipe.display.tables import shown
 from kpipe.errors import InputError
+from kpipe.export.formats import DEFAULT_FORMATS, FORMATS, ExportFormat
 
 if TYPE_CHECKING:
+    from kpipe.export.mentions import PhraseChoice
     from kpipe.storage.artifacts import Artifact
 
 
@@ -18,46 +22,87 @@ if TYPE_CHECKING:
 @click.option(
     "-f",
     "--format",
-    "form",
-    type=click.Choice(["parquet", "conll", "docbin", "paper", "model"]),
+    "format_name",
+    type=click.Choice(list(FORMATS)),
     help="[default: parquet for a corpus, else model]",
 )
-def export(name: str, folder: Path, form: str | None) -> None:
-    """Write a corpus, split by document and with a dataset card, or a model, to a new folder."""
+@click.option(
+    "--unit", type=click.Choice(["sentence", "document"]), help="What a row holds.  [default: sentence]"
+)
+@click.option("--top", type=click.IntRange(min=1), metavar="N", help="Mark each document's N best phrases.")
+@click.option("--min-score", type=float, metavar="P", help="Mark the phrases that score P or more.")
+def export(
+    name: str,
+    folder: Path,
+    format_name: str | None,
+    unit: str | None,
+    top: int | None,
+    min_score: float | None,
+) -> None:
+    """Write a corpus, split by document and with a dataset card, or a model, to a new folder.
+
+    Without --top or --min-score, a corpus has the phrases marked that its labeller accepted.
+    """
     from kpipe.storage.names import Names, spaces_with
     from kpipe.storage.store import Store
-    from kpipe.system.writing import written_whole
+    from kpipe.system.writing import written_output
 
     store = Store.open()
-    form = form or ("parquet" if spaces_with(store, name)[0].space == "corpus" else "model")
-    artifact = Names(store, "model" if form == "model" else "corpus").current(name)
+    export_format = FORMATS[format_name or DEFAULT_FORMATS[spaces_with(store, name)[0].space]]
+    if export_format.of == "model" and (unit, top, min_score) != (None, None, None):
+        raise InputError("--unit, --top and --min-score apply to a corpus, not to a model.")
+    if min_score is not None and not math.isfinite(min_score):
+        raise InputError(f"--min-score must be a number, not {min_score}.")
+    artifact = Names(store, export_format.of).current(name)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} is already there. Give a new or empty folder.")
-    with written_whole(folder.resolve()) as partial:
-        if form == "model":
-            artifact.copy_to(partial)
+    with written_output(folder) as partial:
+        if export_format.of == "model":
+            resolve_name(export_format.writer)(artifact, partial)
         else:
-            _export_corpus(name, artifact, form, partial)
-    click.echo(f"Wrote the {'model' if form == 'model' else 'corpus'} {name!r} to {folder}")
+            from kpipe.export.mentions import PhraseChoice
+
+            choice = PhraseChoice(top, min_score)
+            _export_corpus(name, artifact, export_format, choice, unit or "sentence", partial)
+    click.echo(f"Wrote the {export_format.of} {name!r} to {folder}")
 
 
-def _export_corpus(name: str, build: "Artifact", form: str, folder: Path) -> None:
+def _export_corpus(
+    name: str, build: "Artifact", export_format: ExportFormat, choice: "PhraseChoice", unit: str, folder: Path
+) -> None:
     from kpipe.display.pages import render
-    from kpipe.export import corpora
+    from kpipe.export.corpora import CorpusExport
+    from kpipe.export.licences import WikiTerms
     from kpipe.storage.lineage import tree
 
-    files, is_wikipedia = build.files("sentences-*"), build.manifest.is_from_wiki
-    splits = corpora.export(files, form, folder)
-    if is_wikipedia:
-        corpora.write_sources(files, folder / "sources.csv")
-    labeller = build.manifest.labeller.method
+    is_from_wiki, whole_documents = build.manifest.is_from_wiki, unit == "document"
+    corpus = CorpusExport(
+        sentence_files=build.files("sentences-*"),
+        text_files=_original_texts(name, build) if whole_documents and not is_from_wiki else None,
+        choice=choice,
+        whole_documents=whole_documents,
+    )
+    counts = corpus.write(export_format, folder)
+    if is_from_wiki:
+        corpus.write_sources(folder / "sources.csv")
     card = render(
         "card.md",
         name=name,
-        form=form,
-        splits=splits,
-        labeller=labeller,
-        wikipedia=is_wikipedia,
+        unit=unit,
+        counts=counts,
+        table_ending=export_format.table_ending,
+        labeller=build.manifest.labeller.method,
+        choice=choice,
+        wiki=WikiTerms.of(corpus.sentence_files) if is_from_wiki else None,
         lineage=map(shown, tree(build).lines()),
     )
     (folder / "README.md").write_text("".join(card), "utf-8")
+
+
+def _original_texts(name: str, build: "Artifact") -> list[Path]:
+    documents = build.inputs[0]
+    if not documents.is_whole():
+        raise InputError(
+            f"The original texts of {name!r} are missing or altered: see `kpipe verify`, and label it again."
+        )
+    return documents.files("texts-*")

@@ -1,120 +1,91 @@
-"""Writing a build's sentences for other tools, split by document into train, validation and test."""
+"""Writing a build for other tools, split by document into train, validation and test."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kpipe.corpus.splits import SPLIT_NAMES, split_corpus
 from kpipe.display.tables import print_csv
+from kpipe.errors import InputError
+from kpipe.export.bio import tag_words
+from kpipe.export.formats import ExportFormat
+from kpipe.export.mentions import Mentions, PhraseChoice, document_bounds
+from kpipe.export.parts import Part
+from kpipe.export.whole_documents import SOURCE_COLUMNS, WORD_COLUMNS, join_sentences
 
-_SOURCE_COLUMNS = ["doc_id", "title", "url", "revision_id"]
-_COLUMNS = [*_SOURCE_COLUMNS, "sentence_id", "text", "words", "tags", "labels", "weights"]
-
-
-def export(sentence_files: list[Path], form: str, folder: Path) -> dict[str, int]:
-    """Write `folder/data`, and return the number of sentences in each split."""
-    (folder / "data").mkdir(parents=True)
-    counts: Counter[str] = Counter()
-    remaining = split_corpus(sentence_files)
-    for number, file in enumerate(sentence_files):
-        table = _read(file)
-        splits = [SPLIT_NAMES[split] for split in remaining[: len(table)]]
-        remaining = remaining[len(table) :]
-        for split in sorted(set(splits)):
-            part = table.filter(pa.array([each == split for each in splits]))
-            WRITERS[form](part, folder / "data" / split, number)
-            counts[split] += len(part)
-    return dict(counts)
+_STORED_COLUMNS = [*SOURCE_COLUMNS, "sentence_id", "doc_offset", "text", "words", "tags", "labels", "weights"]
 
 
-def write_sources(sentence_files: list[Path], path: Path) -> None:
-    """The address and revision of each page: the credit that CC BY-SA asks for."""
-    with path.open("w", encoding="utf-8", newline="") as file, redirect_stdout(file):
-        tables = (pq.ParquetFile(each).read(_SOURCE_COLUMNS) for each in sentence_files)
-        pages = (
-            page
-            for table in tables
-            for page in table.group_by(_SOURCE_COLUMNS, use_threads=False).aggregate([]).to_pylist()
-        )
-        print_csv(_SOURCE_COLUMNS, (list(page.values()) for page in pages))
+@dataclass(frozen=True, kw_only=True)
+class CorpusExport:
+    """What to export of a build.
 
+    Attributes:
+        sentence_files: The build's `sentences-*.parquet`.
+        text_files: For a user's documents, the file of original texts behind each of those; else None.
+        choice: Which phrases to mark.
+        whole_documents: Whether a row is a document, and not a sentence.
+    """
 
-def _read(file: Path) -> pa.Table:
-    """The exported columns, of which `keyphrases` is the mentions with their text."""
-    table = pq.ParquetFile(file).read()
-    mentions, texts = table["mentions"].combine_chunks(), table["text"].to_pylist()
-    fields = {name: mentions.values.field(name) for name in ("start_char", "end_char", "score")}
-    places = (mentions.value_parent_indices(), fields["start_char"], fields["end_char"])
-    phrases = [
-        texts[row][start:end] for row, start, end in zip(*map(pa.Array.to_pylist, places), strict=True)
-    ]
-    flat = pa.StructArray.from_arrays([pa.array(phrases, pa.string()), *fields.values()], ["phrase", *fields])
-    keyphrases = pa.ListArray.from_arrays(mentions.offsets, flat)
-    return table.select(_COLUMNS).append_column("keyphrases", keyphrases)
+    sentence_files: list[Path]
+    text_files: list[Path] | None
+    choice: PhraseChoice = field(default_factory=PhraseChoice)
+    whole_documents: bool = False
 
+    def write(self, export_format: ExportFormat, folder: Path) -> dict[str, int]:
+        """Make `folder/data`, and return the number of rows in each split that has any.
 
-def _rows(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
-    return zip(*(table[column].to_pylist() for column in columns), strict=True)
+        Raises:
+            InputError: If no phrase reaches the choice's `min_score`.
+        """
+        write_part: Callable[[Part], None] = resolve_name(export_format.writer)
+        (folder / "data").mkdir(parents=True)
+        counts: Counter[str] = Counter()
+        n_marked = 0
+        remaining_splits = split_corpus(self.sentence_files)
+        for number in range(len(self.sentence_files)):
+            table, mentions = self._read(number)
+            splits, remaining_splits = np.split(remaining_splits, [len(mentions.sentences)])
+            if self.whole_documents:
+                splits = splits[document_bounds(mentions.sentences)[:-1]]
+            for split in np.unique(splits):
+                name, rows = SPLIT_NAMES[split], table.filter(splits == split)
+                write_part(Part(rows, self.whole_documents, folder / "data" / name, number))
+                counts[name] += len(rows)
+            n_marked += len(mentions.rows)
+        if self.choice.min_score is not None and not n_marked:
+            raise InputError(f"No phrase of this corpus scores {self.choice.min_score:g} or more.")
+        return {name: counts[name] for name in reversed(SPLIT_NAMES) if counts[name]}
 
+    def write_sources(self, path: Path) -> None:
+        """Write a CSV file with the address and revision of each page, to credit its authors."""
+        tables = (pq.ParquetFile(file).read(SOURCE_COLUMNS) for file in self.sentence_files)
+        pages = (page for table in tables for page in table.take(document_bounds(table)[:-1]).to_pylist())
+        with path.open("w", encoding="utf-8", newline="") as file, redirect_stdout(file):
+            print_csv(SOURCE_COLUMNS, (list(page.values()) for page in pages))
 
-def _parquet(table: pa.Table, stem: Path, number: int) -> None:
-    pq.write_table(table, f"{stem}-{number:05}.parquet", compression="zstd")
+    def _read(self, number: int) -> tuple[pa.Table, Mentions]:
+        """The exported rows of one file, and the mentions that are marked in them."""
+        mentions = self._marked_mentions(pq.ParquetFile(self.sentence_files[number]))
+        labels, bio_tags = tag_words(mentions, are_stored_labels=self.choice.is_default)
+        sentences = mentions.sentences.drop_columns("labels")
+        sentences = sentences.append_column("labels", labels).append_column("bio_tags", bio_tags)
+        if self.whole_documents:
+            originals = pq.ParquetFile(self.text_files[number]).read() if self.text_files else None
+            return join_sentences(sentences, mentions, originals), mentions
+        sentences = sentences.select([*SOURCE_COLUMNS, "sentence_id", "text", *WORD_COLUMNS])
+        return sentences.append_column("mentions", mentions.as_lists(mentions.rows, len(sentences))), mentions
 
-
-def _conll(table: pa.Table, stem: Path, _: int) -> None:
-    """Word, part of speech and BIO tag, with a blank line after each sentence."""
-    with stem.with_suffix(".conll").open("a", encoding="utf-8") as file:
-        for text, keyphrases, *of_words in _rows(table, "text", "keyphrases", "words", "tags", "labels"):
-            opening, lines, end = {keyphrase["start_char"] for keyphrase in keyphrases}, [], 0
-            for word, tag, label in zip(*of_words, strict=True):
-                start = text.index(word, end)
-                end = start + len(word)
-                lines.append(
-                    f"{word}\t{tag or '_'}\t{'B-KEY' if start in opening else 'I-KEY' if label else 'O'}\n"
-                )
-            file.write("".join(lines) + "\n")
-
-
-def _docbin(table: pa.Table, stem: Path, number: int) -> None:
-    """A Doc for each sentence, with its keyphrases in `spans["keyphrases"]`."""
-    import srsly
-    from spacy.tokens import Doc, DocBin
-    from spacy.util import get_words_and_spaces
-    from spacy.vocab import Vocab
-
-    # Or spaCy has every installed package searched for plug-ins, three times for each Doc.
-    srsly.msgpack_encoders.entry_points = False
-    vocabulary, docs = Vocab(), DocBin(["ORTH"], store_user_data=True)
-    rows = _rows(table, "text", "words", "keyphrases", "doc_id", "sentence_id")
-    for text, words, keyphrases, doc_id, sentence_id in rows:
-        doc = Doc(vocabulary, *get_words_and_spaces(words, text))
-        spans = (doc.char_span(found["start_char"], found["end_char"], "KEYPHRASE") for found in keyphrases)
-        doc.spans["keyphrases"] = [span for span in spans if span]
-        doc.user_data = {"doc_id": doc_id, "sentence_id": sentence_id}
-        docs.add(doc)
-    stem.mkdir(exist_ok=True)
-    docs.to_disk(stem / f"{number:05}.spacy")
-
-
-def _paper(table: pa.Table, stem: Path, _: int) -> None:
-    """Sharma and Li's released format: the sentence, a tab, and its keywords, best first, with commas."""
-    with stem.with_suffix(".txt").open("a", encoding="utf-8") as file:
-        for text, keyphrases in _rows(table, "text", "keyphrases"):
-            ranked = sorted(keyphrases, key=lambda keyphrase: -keyphrase["score"])
-            listed = dict.fromkeys(
-                " ".join(found["phrase"].lower().replace(",", "").split()) for found in ranked
-            )
-            file.write(f"{' '.join(text.split())}\t{','.join(listed)}\n")
-
-
-WRITERS: dict[str, Callable[[pa.Table, Path, int], None]] = {
-    "parquet": _parquet,
-    "conll": _conll,
-    "docbin": _docbin,
-    "paper": _paper,
-}
+    def _marked_mentions(self, file: pq.ParquetFile) -> Mentions:
+        if self.choice.is_default:
+            return Mentions.read(file.read([*_STORED_COLUMNS, "mentions"]), "mentions")
+        # A build of format 1 accepted all its candidates, and has no column for them.
+        column = "candidates" if "candidates" in file.schema_arrow.names else "mentions"
+        return Mentions.read(file.read([*_STORED_COLUMNS, column]), column).choose(self.choice)
