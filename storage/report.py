@@ -1,174 +1,147 @@
-"""What `kpipe report` shows of a corpus and a model, gathered from the store's views."""
+"""The page that `kpipe report` writes about a corpus and a model."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from kpipe.display import charts
 from kpipe.display.pages import render
-from kpipe.storage import lineage
+from kpipe.display.sections import Section, final_score_tables, tables_by_type, training_sections
+from kpipe.export.licences import WikiTerms
+from kpipe.storage import lineage, report_corpus
 from kpipe.storage.artifacts import Artifact
 
-Table = tuple[list[str], list[tuple[Any, ...]]]
+_MAX_CHARTS = 10
+_MAX_BARS = 15
+_SCORES = """
+SELECT metric, dataset, model, value, low, high, kind, artifact_id FROM metrics
+WHERE metric IN ('f1@10', 'bert_cosine') AND is_current AND kind <> 'calibration' ORDER BY dataset, model"""
 
-_N_SENTENCES = 12
-_N_ROWS = 15
 
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    tables: list[Table] = field(default_factory=list)
-    charts: dict[str, str] = field(default_factory=dict)
+class _Score(NamedTuple):
+    metric: str
+    dataset: str
+    bar: charts.Bar
 
 
 class Report:
-    """A name may stand for a corpus, a model or both. A tagger's report shows its corpus too."""
+    """A page about all that a name stands for. A tagger's report shows the corpus that taught it, too.
+
+    Args:
+        connection: To the store's views.
+        name: The name.
+        build: The corpus of that name, if there is one.
+        model: The model of that name, if there is one.
+    """
 
     def __init__(
         self, connection: DuckDBPyConnection, name: str, build: Artifact | None, model: Artifact | None
     ) -> None:
         self._connection, self._name, self._model = connection, name, model
-        taught_by = (
-            [used for used in model.inputs if used.kind == "build" and used.is_whole()] if model else []
-        )
-        self._build = build or next(iter(taught_by), None)
-        self._subjects = [artifact for artifact in (model, self._build) if artifact]
+        self._build = build
+        if model and not build:
+            self._build = next(
+                (used for used in model.inputs if used.kind == "build" and used.is_whole()), None
+            )
 
     def html(self) -> Iterator[str]:
-        made = (
-            f"{a.kind} {a.key}, made {a.manifest.created_at[:16].replace('T', ' ')} UTC"
-            for a in self._subjects
-        )
-        model_sections = self._model_sections(self._model) if self._model else []
-        corpus_sections = self._corpus_sections(self._build) if self._build else []
+        """The page, in pieces. It needs no other file."""
+        build, scores = self._build, self._scores()
+        subjects = [artifact for artifact in (self._model, build) if artifact]
+        sentences = report_corpus.sample_sentences(self._connection, build) if build else []
+        is_from_wiki = build is not None and build.manifest.is_from_wiki
         return render(
             "report.html",
             name=self._name,
-            subtitle="; ".join(made),
-            facts=self._facts(),
-            sentences=self._sentences(self._build) if self._build else [],
-            sections=[*corpus_sections, *model_sections, self._scores()],
-            lineage=lineage.tree(self._subjects[0]),
-            credit=self._build and self._build.manifest.is_from_wiki,
+            subtitle="; ".join(map(_when_made, subjects)),
+            gold_scores=self._own_gold_scores(scores),
+            counts=build.manifest.counts if build else {},
+            evaluated_as=self._name if self._model or not build else build.manifest.labeller.method,
+            gold_sections=self._gold_sections(scores),
+            documents=report_corpus.top_phrases(self._connection, build, sentences) if build else [],
+            sentences=sentences,
+            sections=self._other_sections(scores),
+            lineage=lineage.tree(subjects[0]),
+            wiki=WikiTerms.of(build.files("sentences-*")) if build and is_from_wiki else None,
         )
 
-    def _table(self, query: str, *values: object) -> Table:
-        result = self._connection.execute(query, values)
-        return [column[0] for column in result.description], result.fetchall()
+    def _scores(self) -> list[_Score]:
+        """What `evaluate` has measured of any model, with this page's models stressed."""
+        scores = []
+        for row in self._connection.execute(_SCORES).fetchall():
+            metric, dataset, model, value, low, high, kind, key = row
+            is_own = self._model is not None and model == self._name
+            if self._build and kind == "evaluation":
+                is_own = is_own or _scores_the_labeller(Artifact(self._build.root, kind, key), self._build)
+            scores.append(_Score(metric, dataset, charts.Bar(model, value, low, high, is_own)))
+        return scores
 
-    def _facts(self) -> dict[str, object]:
-        facts: dict[str, object] = dict(self._build.manifest.counts) if self._build else {}
-        for metric in self._model.manifest.metrics if self._model else []:
-            if metric.step is None and metric.metric in ("keyword_f1", "identification_f1", "typed_f1"):
-                facts[f"{metric.metric.replace('_f1', ' F1')} ({metric.dataset})"] = metric.value
-        return facts
-
-    def _sentences(self, build: Artifact) -> list[tuple[Any, ...]]:
-        query = f"""
-            SELECT coalesce(title, doc_id)[:80], text[:1500],
-                [(m.start_char, m.end_char, NULL) FOR m IN mentions IF m.end_char <= 1500]
-            FROM all_sentences WHERE build_id = $1 AND sentence_id IN (
-                SELECT range FROM range($2) ORDER BY hash(range + 1) LIMIT {_N_SENTENCES}
-            ) ORDER BY sentence_id"""
-        return self._table(query, build.key, build.manifest.n_sentences)[1]
-
-    def _corpus_sections(self, build: Artifact) -> list[Section]:
-        commonest = f"""
-            SELECT lower(phrase)[:80] AS "{{}}", count(*) AS documents, sum(mention_count)::BIGINT AS mentions
-            FROM all_document_keyphrases WHERE build_id = $1 AND contains(phrase, ' ') = $2
-            GROUP BY 1 ORDER BY mentions DESC, 1 LIMIT {_N_ROWS}"""
-        dropped = "FROM (SELECT unnest(drops, recursive := true) FROM manifests('build') WHERE key = $1)"
-        drops = [
-            self._table(
-                f"SELECT unit, reason, sum(count)::BIGINT AS count {dropped} GROUP BY ALL ORDER BY 3 DESC",
-                build.key,
-            ),
-            self._table(
-                f"SELECT detail AS cause, reason, count {dropped} "
-                "WHERE detail <> '' ORDER BY 3 DESC, 1 LIMIT 12",
-                build.key,
-            ),
-        ]
-        phrases = [
-            self._table(commonest.format(title), build.key, title == "phrase")
-            for title in ("phrase", "single word")
-        ]
-        return [
-            Section("Commonest keyphrases", phrases),
-            Section("What was dropped, and why", [table for table in drops if table[1]]),
-        ]
-
-    def _model_sections(self, model: Artifact) -> list[Section]:
-        curves: dict[str, list[tuple[int, float]]] = defaultdict(list)
-        finals: dict[str, dict[str, float]] = defaultdict(dict)
-        for metric in model.manifest.metrics:
-            if metric.step is None:
-                finals[metric.dataset][metric.metric] = metric.value
-            else:
-                curves[metric.metric].append((metric.step, metric.value))
-
-        def plots(x_label: str, wanted: dict[str, tuple[str, ...]]) -> dict[str, str]:
-            series = {
-                title: {
-                    name.removeprefix("epoch_").replace("_", " "): points
-                    for name, points in curves.items()
-                    if name.endswith(endings)
-                }
-                for title, endings in wanted.items()
-            }
-            return {title: charts.lines(title, x_label, found) for title, found in series.items() if found}
-
-        rounds = {"Q on dev": ("q_precision", "q_recall"), "Accepted phrases": ("accepted",)}
-        training = {
-            "Loss": ("loss",),
-            "F1 on validation": ("keyword_f1", "epoch_identification_f1", "typed_f1"),
+    def _own_gold_scores(self, scores: list[_Score]) -> dict[str, float]:
+        """The model's scores; for want of any, those of the corpus's labeller."""
+        own = [score for score in scores if score.metric == "f1@10" and score.bar.is_stressed]
+        of_model = [score for score in own if score.bar.label == self._name]
+        figures = {
+            f"F1@10 of {score.bar.label} on {score.dataset}": score.bar.value
+            for score in (of_model or own)[:_MAX_CHARTS]
         }
-        by_type = [(dataset, _by_type(scores)) for dataset, scores in finals.items()]
-        return [
-            Section("Training", charts=plots("epoch", training)),
-            Section("Augmentation rounds", charts=plots("round", rounds)),
-            Section(
-                "Hits and misses by type",
-                [([name, "hits", "misses", "false alarms", "F1"], rows) for name, rows in by_type if rows],
-            ),
-            Section(
-                "Held-out scores",
-                [
-                    (
-                        [dataset, "value"],
-                        [
-                            (name.replace("_", " "), value)
-                            for name, value in scores.items()
-                            if not name.endswith(("hits", "misses", "alarms"))
-                        ],
-                    )
-                    for dataset, scores in finals.items()
-                ],
-            ),
-        ]
+        for metric in self._model.manifest.metrics if self._model else []:
+            if metric.step is None and metric.metric in ("identification_f1", "typed_f1"):
+                figures[f"{metric.metric.replace('_f1', ' F1')} on {metric.dataset}"] = metric.value
+        return figures
 
-    def _scores(self) -> Section:
-        """F1@10, and the first paper's Figures 6 and 9, for all that `evaluate` has measured."""
-        _, groups = self._table(
-            """SELECT dataset, metric, list((model, value, low, high) ORDER BY value DESC)[:15] FROM metrics
-            WHERE metric IN ('f1@10', 'bert_cosine') AND is_current AND kind <> 'calibration'
-            GROUP BY ALL ORDER BY dataset, metric DESC LIMIT 20"""
+    def _gold_sections(self, scores: list[_Score]) -> list[Section]:
+        note = "F1 of the ten best phrases against each dataset's gold keyphrases, with 95% intervals."
+        sections = [Section("Scores beside the baselines", charts=_bar_charts(scores, "f1@10"), note=note)]
+        if self._model and self._model.kind != "tagger":
+            metrics = self._model.manifest.metrics
+            sections.append(Section("Hits and misses by type", tables_by_type(metrics)))
+            sections.append(Section("Held-out scores", final_score_tables(metrics)))
+        return sections
+
+    def _other_sections(self, scores: list[_Score]) -> list[Section]:
+        sections = []
+        if self._build:
+            sections.append(report_corpus.commonest_phrases(self._connection, self._build))
+            sections.append(report_corpus.drops(self._build))
+        if self._model:
+            sections += training_sections(self._model.manifest.metrics)
+        if self._model and self._model.kind == "tagger":
+            note = "How closely the tagger copies the corpus's labels, not how good those labels are."
+            tables = final_score_tables(self._model.manifest.metrics)
+            sections.append(Section("Agreement with the labeller", tables, note=note))
+        note = (
+            "Sharma and Li's measure: how near the phrases lie to the text. It can rank gold keyphrases last."
         )
-        titles = {"f1@10": "F1@10", "bert_cosine": "BERT cosine to the text"}
-        named = {f"{titles[metric]}: {dataset}": rows for dataset, metric, rows in groups}
-        return Section(
-            "Scores beside the baselines",
-            charts={title: charts.bars(title, rows, self._name) for title, rows in named.items()},
-        )
+        sections.append(Section("Cosine to the text", charts=_bar_charts(scores, "bert_cosine"), note=note))
+        return sections
 
 
-def _by_type(scores: dict[str, float]) -> list[tuple[Any, ...]]:
-    kinds = [name.removesuffix("_hits") for name in scores if name.endswith("_hits")]
-    counts = ("hits", "misses", "false_alarms")
-    return [
-        (kind, *(int(scores[f"{kind}_{count}"]) for count in counts), scores[f"{kind}_f1"]) for kind in kinds
-    ]
+def _when_made(artifact: Artifact) -> str:
+    day_and_minute = artifact.manifest.created_at[:16].replace("T", " ")
+    return f"{artifact.kind} {artifact.key}, made {day_and_minute} UTC"
+
+
+def _scores_the_labeller(evaluation: Artifact, build: Artifact) -> bool:
+    """Whether the evaluated model has every setting of the one that labelled the build."""
+    evaluated, labeller = (
+        evaluation.manifest.parameters["model"]["identity"],
+        build.manifest.parameters["labeller"],
+    )
+    if not isinstance(evaluated, dict):
+        return False
+    return {key: value for key, value in evaluated.items() if key != "labels_version"} == dict(labeller)
+
+
+def _bar_charts(scores: list[_Score], metric: str) -> dict[str, str]:
+    """A chart for each dataset. Where there is too much to show, this page's models come first."""
+    datasets: dict[str, list[charts.Bar]] = defaultdict(list)
+    for score in sorted(scores, key=lambda score: not score.bar.is_stressed):
+        if score.metric == metric:
+            datasets[score.dataset].append(score.bar)
+    drawn = {}
+    for dataset, bars in list(datasets.items())[:_MAX_CHARTS]:
+        kept = sorted(bars, key=lambda bar: (not bar.is_stressed, -bar.value))[:_MAX_BARS]
+        drawn[dataset] = charts.bars(dataset, sorted(kept, key=lambda bar: -bar.value))
+    return drawn

@@ -16,12 +16,11 @@ def report(name: str, output: Path | None) -> None:
     from kpipe.storage.names import spaces_with
     from kpipe.storage.report import Report
     from kpipe.storage.store import Store
-    from kpipe.system.writing import written_whole
+    from kpipe.system.writing import written_output
 
     found = {names.space: names.current(name) for names in spaces_with(Store.open(), name)}
     output = output or Path(f"{name}-report.html")
-    with connect() as connection, written_whole(output) as partial:
-        partial.write_text(
-            "".join(Report(connection, name, found.get("corpus"), found.get("model")).html()), "utf-8"
-        )
-    click.echo(f"Wrote {output}")
+    with connect() as connection, written_output(output) as partial:
+        page = Report(connection, name, found.get("corpus"), found.get("model"))
+        partial.write_text("".join(page.html()), "utf-8")
+    click.echo(f"Wrote {output}", err=True)  # standard output may be where the page went

@@ -1,9 +1,11 @@
 """Charts as SVG images that a page can carry inside itself."""
 
+import textwrap
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
+from typing import NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -20,10 +22,22 @@ _STYLE = {
     "axes.edgecolor": "#8a929c",
     "legend.frameon": False,
 }
-_MAIN, _OTHER = "#1f6feb", "#b3bcc7"
+_STRESSED, _PLAIN = "#1f6feb", "#b3bcc7"
+_LABEL_WIDTH = 26  # characters
+
+
+class Bar(NamedTuple):
+    """A value with the ends of its interval. A stressed bar is coloured."""
+
+    label: str
+    value: float
+    low: float
+    high: float
+    is_stressed: bool
 
 
 def lines(title: str, x_label: str, series: Mapping[str, Sequence[tuple[int, float]]]) -> str:
+    """A line chart, as a `data:` URL. `series` has each line's points by its name."""
     with _chart(title, 2.8) as (axes, image):
         for name, points in series.items():
             axes.plot(*zip(*points, strict=True), marker="o", markersize=3, label=name)
@@ -33,18 +47,16 @@ def lines(title: str, x_label: str, series: Mapping[str, Sequence[tuple[int, flo
     return _as_url(image)
 
 
-def bars(title: str, rows: Sequence[tuple[str, float, float, float]], stressed: str) -> str:
-    """Each row is a label, a value, and the ends of its interval."""
-    labels, values, lows, highs = zip(*rows, strict=True)
-    errors = [
-        [max(0, v - low) for v, low in zip(values, lows, strict=True)],
-        [max(0, high - v) for v, high in zip(values, highs, strict=True)],
-    ]
-    with _chart(title, 0.9 + 0.3 * len(rows)) as (axes, image):
-        colours = [_MAIN if label == stressed else _OTHER for label in labels]
-        drawn = axes.barh(
-            range(len(rows)), values, xerr=errors, color=colours, tick_label=[label[-28:] for label in labels]
-        )
+def bars(title: str, rows: Sequence[Bar]) -> str:
+    """A bar chart, from top to bottom, as a `data:` URL."""
+    values = [row.value for row in rows]
+    below = [max(0, row.value - row.low) for row in rows]
+    above = [max(0, row.high - row.value) for row in rows]
+    colours = [_STRESSED if row.is_stressed else _PLAIN for row in rows]
+    labels = [textwrap.fill(row.label, _LABEL_WIDTH, max_lines=3, placeholder="…") for row in rows]
+    most_lines = max(len(label.splitlines()) for label in labels)
+    with _chart(title, 0.9 + (0.14 + 0.16 * most_lines) * len(rows)) as (axes, image):
+        drawn = axes.barh(range(len(rows)), values, xerr=[below, above], color=colours, tick_label=labels)
         axes.bar_label(drawn, fmt="%.3f", padding=3)
         axes.margins(x=0.2)
         axes.invert_yaxis()

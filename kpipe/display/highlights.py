@@ -8,12 +8,14 @@ Keyphrase = tuple[str, float, Iterable[Mention]]  # text, score and mentions
 
 
 class Run(NamedTuple):
+    """A stretch of text. `label` is None for plain text; for a mention it is its type, or "" for none."""
+
     text: str
-    label: str | None = None  # None for plain text; else the mention's type, or ""
+    label: str | None = None
 
 
 def runs(text: str, mentions: Iterable[Mention]) -> list[Run]:
-    """Of mentions that overlap, the one that starts first and runs longest is shown."""
+    """Cut a text at its mentions. Of those that overlap, the one that starts first, and is longest, shows."""
     found, position = [], 0
     for start, end, label in sorted(mentions, key=lambda mention: (mention[0], -mention[1])):
         if start >= position:
@@ -23,9 +25,10 @@ def runs(text: str, mentions: Iterable[Mention]) -> list[Run]:
 
 
 def keyphrase_runs(text: str, keyphrases: Iterable[Keyphrase], limit: int | None = None) -> list[Run]:
-    """With a `limit`, only so many characters of the text."""
+    """Cut a text at its keyphrases' mentions. With a `limit`, only so many characters of it, and then "…"."""
     shown = text[:limit]
     mentions = (
         (start, end, kind) for _, _, own in keyphrases for start, end, kind in own if end <= len(shown)
     )
-    return runs(shown + " …" * (len(shown) < len(text)), mentions)
+    ending = " …" if len(shown) < len(text) else ""
+    return runs(shown + ending, mentions)

@@ -10,7 +10,7 @@ from kpipe.display.highlights import keyphrase_runs, runs
 
 
 def render(template: str, **values: Any) -> Iterator[str]:
-    """In pieces, so that a long page is never whole in memory."""
+    """Fill in a file of `templates/`. The text comes in pieces, so a long page is never whole in memory."""
     return _environment().get_template(template).generate(values)
 
 
@@ -29,6 +29,9 @@ def _environment() -> Environment:
 
 
 def _figure(value: object) -> object:
+    """A value as a page shows it: a count with commas, and a fraction to three places."""
     if isinstance(value, float):
         return f"{value:,.0f}" if value.is_integer() and value > 1 else f"{value:.3f}"
-    return f"{value:,}" if isinstance(value, int) else "" if value is None else value
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "" if value is None else value

@@ -1,6 +1,12 @@
+import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 
 import datasets
+import pyarrow.dataset as ds
 import pytest
 import spacy
 from playwright.sync_api import sync_playwright
@@ -8,15 +14,17 @@ from spacy.training import Corpus
 from spacy.training.converters import conll_ner_to_docs
 
 import kpipe
+from kpipe.metrics.datasets import Dataset
 from tests import samples
+from tests.storage.conftest import old_store  # noqa: F401 (a fixture)
 
 MARKUP = '<script>document.title = "run"</script><img src="x.png">'
 
 
 @pytest.fixture
 def export(cli, full_store, tmp_path):
-    def exported(name, form):
-        assert cli("export", name, tmp_path / form, "--format", form).status == 0
+    def exported(name, form, *options):
+        assert cli("export", name, tmp_path / form, "--format", form, *options).status == 0
         return tmp_path / form
 
     return exported
@@ -27,9 +35,10 @@ def phrases(full_store, sql):
     return sorted(phrase for (phrase,) in sql("SELECT phrase FROM keyphrases WHERE corpus = 'wiki'"))
 
 
-def test_datasets_loads_the_parquet_split_by_document(export, phrases, tmp_path, monkeypatch):
+@pytest.mark.parametrize("form", ["parquet", "jsonl"])
+def test_datasets_loads_the_tables_split_by_document(export, phrases, tmp_path, monkeypatch, form):
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
-    loaded = datasets.load_dataset(str(folder := export("wiki", "parquet")), cache_dir=tmp_path / "cache")
+    loaded = datasets.load_dataset(str(folder := export("wiki", form)), cache_dir=tmp_path / "cache")
     assert loaded.keys() == {"train", "validation", "test"}
     assert sum(len(set(split["doc_id"])) for split in loaded.values()) == 60
     assert (
@@ -37,9 +46,88 @@ def test_datasets_loads_the_parquet_split_by_document(export, phrases, tmp_path,
         == phrases
     )
     assert all(
-        fact in (folder / "README.md").read_text() for fact in ("model-made", "CC BY-SA", "name=wiki.xml")
+        fact in (folder / "README.md").read_text() for fact in ("model-made", "accepted", "name=wiki.xml")
     )
+    tags = [tag for split in loaded.values() for row in split for tag in row["bio_tags"]]
+    assert tags.count("B-KEY") == len(phrases)
     assert len((folder / "sources.csv").read_text().splitlines()) == 61
+
+
+@pytest.mark.parametrize("form", ["parquet", "jsonl"])
+def test_whole_documents_keep_their_text_and_can_be_evaluated(export, full_store, form):
+    folder = export("docs", form, "--unit", "document", "--top", "2")
+    datasets = [Dataset.read(path) for path in folder.glob("data/*")]
+    originals = [json.loads(line)["text"] for line in full_store.dataset.read_text().splitlines()]
+    assert sorted(text for dataset in datasets for text in dataset.texts) == sorted(originals)
+    assert max(len(phrases) for dataset in datasets for phrases in dataset.keyphrases) == 2
+    assert "--top 2" in (folder / "README.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["wiki", "docs"])
+@pytest.mark.parametrize("fixture", ["old_store", "full_store"])
+def test_the_top_phrase_is_the_one_that_sql_ranks_first(request, cli, sql, tmp_path, fixture, name):
+    request.getfixturevalue(fixture)
+    assert cli("export", name, tmp_path / "out", "--unit", "document", "--top", 1).status == 0
+    exported = ds.dataset(tmp_path / "out" / "data").to_table().to_pylist()
+    best = sql(f"SELECT doc_id, [phrase] FROM document_keyphrases WHERE corpus = '{name}' AND rank = 1")
+    assert {row["doc_id"]: row["keyphrases"] for row in exported if row["keyphrases"]} == dict(best)
+
+
+@pytest.mark.parametrize("host", ["en.wikipedia.org", "wiki.example"])
+def test_only_wikipedias_text_gets_its_licence(cli, run, encoder, tmp_path, host):
+    dump = samples.write_dump(tmp_path / "wiki.xml", n_pages=3)
+    dump.write_bytes(dump.read_bytes().replace(b"wiki.example", host.encode()))
+    run("label-wikipedia", source=dump, encoder=encoder)
+    cli("export", "wiki", tmp_path / "out")
+    cli("report", "wiki", "-o", tmp_path / "report.html")
+    card, page = (tmp_path / "out" / "README.md").read_text(), (tmp_path / "report.html").read_text("utf-8")
+    claims = ["license: cc-by-sa" in card, "CC BY-SA" in card, "Wikipedia" in card, "CC BY-SA" in page]
+    assert claims == [host == "en.wikipedia.org"] * 4
+
+
+@pytest.mark.usefixtures("old_store")
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["best", "--top", "3"], "not to a model"),
+        (["wiki", "--min-score", "nan"], "must be a number"),
+        (["wiki", "--min-score", "1e9"], "No phrase"),
+    ],
+)
+def test_a_choice_that_makes_no_sense_writes_nothing(cli, tmp_path, arguments, cause):
+    result = cli("export", *arguments, tmp_path / "new" / "out")
+    assert (result.status, cause in result.err) == (1, True)
+    assert list(tmp_path.glob("new/*")) == []
+
+
+@pytest.mark.usefixtures("old_store")
+def test_missing_original_texts_are_named(cli, store, tmp_path):
+    next(store.glob("artifacts/documents/*/texts-*")).unlink()
+    assert "original texts" in cli("export", "docs", tmp_path / "out", "--unit", "document").err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes and links")
+@pytest.mark.usefixtures("old_store")
+def test_a_private_output_stays_private(cli, tmp_path):
+    (page := tmp_path / "page.html").touch(0o600)
+    (link := tmp_path / "link.html").symlink_to(page)
+    (folder := tmp_path / "out").mkdir(0o700)
+    assert cli("report", "wiki", "-o", link).out == ""
+    cli("export", "wiki", folder)
+    assert (link.is_symlink(), page.stat().st_mode & 0o777, page.read_bytes()[:9]) == (
+        True,
+        0o600,
+        b"<!doctype",
+    )
+    assert (folder.stat().st_mode & 0o777, (folder / "README.md").exists()) == (0o700, True)
+
+
+def test_the_formats_are_listed_without_numpy():
+    program = (
+        "import sys, kpipe.cli.export as e; print(*e.export.params[2].type.choices, 'numpy' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert ("docbin" in printed, printed[-1]) == (True, "False")
 
 
 def test_spacy_loads_the_conll_and_the_docbin(export, phrases):
@@ -113,14 +201,33 @@ def browse():
 @pytest.mark.parametrize(
     ("name", "sections"),
     [
-        ("wiki", ["Sentences", "Commonest", "Training", "beside the baselines", "Lineage"]),
-        ("paper", ["Augmentation rounds", "Hits and misses", "word-counts"]),
+        (
+            "wiki",
+            ["F1@10 of wiki", "beside the baselines", "Top phrases", "Sentences", "Commonest", "Agreement"],
+        ),
+        ("docs", ["F1@10 of salience", "Top phrases", "Lineage"]),
+        ("paper", ["typed F1 on test", "Hits and misses", "Augmentation rounds", "word-counts"]),
     ],
 )
-def test_the_report_opens_cleanly(cli, full_store, browse, tmp_path, name, sections):
+def test_the_report_opens_cleanly_and_leads_with_gold(cli, full_store, browse, tmp_path, name, sections):
     assert cli("report", name, "-o", tmp_path / "report.html").status == 0
     text = browse(tmp_path / "report.html")
-    assert [section for section in sections if section not in text] == []
+    assert sorted(sections, key=text.index) == sections
+
+
+def test_the_report_shows_ranked_phrases_and_counts_accepted_ones(cli, full_store, sql, tmp_path):
+    cli("report", "docs", "-o", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    shown = re.findall(r"<h3>(.*?)</h3>.*?<li>(.*?) <small>", page, re.DOTALL)
+    assert len(shown) >= 3
+    assert set(shown) <= set(
+        sql("SELECT doc_id, phrase FROM document_keyphrases WHERE corpus = 'docs' AND rank = 1")
+    )
+    ((n_documents, n_mentions),) = sql(
+        "SELECT count(DISTINCT doc_id), count(*) FROM keyphrases WHERE corpus = 'docs' "
+        "GROUP BY stem ORDER BY 2 DESC, stem LIMIT 1"
+    )
+    assert f'<td class="number">{n_documents}</td><td class="number">{n_mentions}</td>' in page
 
 
 def test_markup_in_a_users_text_stays_text(cli, run, encoder, browse, tmp_path):
