@@ -1,3 +1,5 @@
+"""The flow `calibrate-heads`."""
+
 from kpipe import settings
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Text

@@ -1,9 +1,11 @@
+"""The flow `evaluate`."""
+
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Heads, Natural, Text, Texts
 from kpipe.flows.recording import recorded_flow
 from kpipe.labelling.spec import DEFAULT_ENCODERS
-from kpipe.tasks.evaluation import embed_texts, find_contenders, find_datasets, score_model
-from kpipe.tasks.pretrained import find_encoder
+from kpipe.tasks.contenders import find_contenders
+from kpipe.tasks.evaluation import embed_texts, find_cosine_judge, find_datasets, score_model
 
 
 @recorded_flow
@@ -29,14 +31,15 @@ def evaluate(
     """
     found = find_datasets(datasets, text_column)
     contenders = find_contenders(models, encoder, heads)
-    judge = find_encoder(cosine_encoder or DEFAULT_ENCODERS["cosine"]) if cosine_texts else None
+    judge = find_cosine_judge(cosine_encoder or DEFAULT_ENCODERS["cosine"]) if cosine_texts else None
     scored = []
     for name, dataset in found.items():
         reference = embed_texts(dataset, name, text_column, judge, cosine_texts) if judge else None
         scored += [
             score_model(dataset, name, text_column, model, model.stored, reference) for model in contenders
         ]
-        scored += [reference] if reference else []
+        if reference:
+            scored.append(reference)
     query = "SELECT model, dataset, metric, value, low, high FROM metrics WHERE is_current"
     return summaries.of_scores(
         scored, "Scores in percent, with the 95% interval of F1@10.", f'kpipe sql "{query}"'

@@ -1,28 +1,28 @@
 """Scoring models on datasets, and calibrating an encoder's heads on one."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from safetensors.numpy import load_file, save_file
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
-from kpipe.extraction.registry import BASELINES, LABELLERS, load_model
+from kpipe.extraction.fingerprint import analysis_fingerprint
 from kpipe.extraction.selection import Selection
 from kpipe.labelling.spec import LabellerSpec, load_labeller
+from kpipe.languages import ENGLISH
 from kpipe.metrics.at_k import N_PREDICTIONS, scores_at_k
 from kpipe.metrics.datasets import Dataset, dataset_name
-from kpipe.metrics.records import Metric
 from kpipe.storage.artifacts import Artifact, Draft
-from kpipe.storage.lookup import find_model
-from kpipe.storage.manifests import StoredMetric, stored_metrics
-from kpipe.system.hashing import hash_folder
+from kpipe.storage.manifests import stored_metrics
 from kpipe.system.paths import expand
 from kpipe.system.progress import counted
-from kpipe.tasks.pretrained import EncoderSpec, find_pipeline
-from kpipe.tasks.stages import InputFile, keyed_fields, stage, step
+from kpipe.tasks.contenders import Contender, encoder_label
+from kpipe.tasks.labelling import LABELS_VERSION
+from kpipe.tasks.stages import InputFile, stage, step
 
 if TYPE_CHECKING:
     from kpipe.encoding.encoder import Encoder
@@ -30,68 +30,67 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Contender:
-    """A model under its name, with what its phrases depend on."""
+class CosineJudge:
+    """The encoder of the paper's cosine measure, with all that its vectors depend on."""
 
-    name: str
-    identity: Any
-    source: str | Path | LabellerSpec = field(compare=False, repr=False)
-    stored: list[Artifact] = field(compare=False, repr=False, default_factory=list)
+    revision: str
+    precision: str
+    analysis: str
+    name: str = field(compare=False)
+
+
+@step
+def find_cosine_judge(encoder: str) -> CosineJudge:
+    """Look up an encoder by its name or folder, downloading it if need be."""
+    from kpipe.encoding.hardware import Hardware
+
+    checkpoint, precision = Checkpoint.find(encoder), Hardware.detect().precision
+    return CosineJudge(checkpoint.revision, precision, analysis_fingerprint(ENGLISH), checkpoint.name)
 
 
 @step
 def find_datasets(sources: list[str], text_column: str | None) -> dict[str, InputFile]:
-    """Each is read once here, so that a bad one is refused before any model loads."""
-    paths = [
-        path for source in sources for path in expand(source, lambda p: p.suffix == ".jsonl", ".jsonl file")
-    ]
-    datasets = {dataset_name(path): InputFile.of(path) for path in paths}
+    """The datasets by the names that their scores get. Each is read, so that a bad one fails early.
+
+    Args:
+        sources: Files, patterns, or folders of `.jsonl` files.
+        text_column: The column with the text, if it has no usual name.
+
+    Raises:
+        InputError: If a file holds no texts with keyphrases, or two would get the same name.
+    """
+    paths = [path for source in sources for path in expand(source, _is_jsonl, ".jsonl file")]
+    datasets = {_checked_name(path, text_column): InputFile.of(path) for path in paths}
     if len(datasets) < len({path.resolve() for path in paths}):
         raise InputError(
             "Two datasets have the same folder and file name, so their scores could not be told apart."
         )
-    for path in paths:
-        Dataset.read(path, text_column)
     return datasets
 
 
 def find_dataset(source: str) -> tuple[str, InputFile]:
-    if len(found := find_datasets([source], None)) > 1:
+    """As `find_datasets`, for a source that must hold just one: its name and its file."""
+    found = find_datasets([source], None)
+    if len(found) > 1:
         raise InputError(f"{source} holds {len(found)} datasets. Give one of them.")
     return found.popitem()
 
 
-@step
-def find_contenders(models: list[str], encoder: str | None, heads: str | None) -> list[Contender]:
-    def contender(name: str, found: str | Path | Artifact) -> Contender:
-        if isinstance(found, Artifact):
-            return Contender(name, found.key, found.folder, [found])
-        if isinstance(found, Path):
-            return Contender(name, hash_folder(found), found)
-        if found in LABELLERS:
-            spec = LabellerSpec.resolve(found, encoder, heads if found == "salience" else None)
-            return Contender(f"{name} ({Path(encoder).name})" if encoder else name, keyed_fields(spec), spec)
-        return Contender(name, find_pipeline().pipeline_revision, found)
-
-    found = {name: find_model(name) for name in [*models, next(iter(BASELINES))]}
-    return [contender(*named) for named in found.items()]
-
-
-@stage("reference", version=1)
+@stage("reference", version=2)
 def embed_texts(
-    draft: Draft, dataset: InputFile, name: str, text_column: str | None, judge: EncoderSpec, n_texts: int
+    draft: Draft, dataset: InputFile, name: str, text_column: str | None, judge: CosineJudge, n_texts: int
 ) -> None:
-    """The vectors of a sample of the texts, and the paper's measure for their gold phrases."""
+    """Prepare the paper's cosine measure: embed `n_texts` of the texts, and measure their gold phrases."""
     from kpipe.metrics.similarity import embed, similarity
 
     whole = Dataset.read(dataset.path, text_column)
     sample = whole.take(whole.sample(n_texts))
-    vectors = embed(_judge(judge), sample.texts)
+    vectors = embed(_load_judge(judge), sample.texts)
     save_file({"texts": vectors}, draft.folder / "vectors.safetensors")
-    draft.metrics = _rows("gold", [similarity(name, _judge(judge), vectors, sample.keyphrases)])
+    draft.metrics = stored_metrics([similarity(name, _load_judge(judge), vectors, sample.keyphrases)], "gold")
 
 
-@stage("evaluation", version=2)
+@stage("evaluation", version=3)
 def score_model(
     draft: Draft,
     dataset: InputFile,
@@ -101,22 +100,42 @@ def score_model(
     stored: list[Artifact],
     reference: Artifact | None,
 ) -> None:
+    """Score one model's phrases against one dataset's gold keyphrases.
+
+    Args:
+        draft: Gets the scores.
+        dataset: The file with texts and keyphrases.
+        name: What the scores call the dataset.
+        text_column: The column with the text, if it has no usual name.
+        model: The model.
+        stored: `model.stored`, which as an argument of its own enters the key and the lineage.
+        reference: What `embed_texts` made, if the paper's cosine measure is wanted.
+    """
     gold = Dataset.read(dataset.path, text_column)
-    predicted = _predict(_load(model), gold, f"{model.name} on {name}")
+    predicted = _predict(model.load(), gold, f"{model.name} on {name}")
     metrics = scores_at_k(name, predicted, gold.keyphrases)
     if reference:
         from kpipe.metrics.similarity import similarity
 
-        judge = _judge(reference.manifest.argument("judge", EncoderSpec))
+        judge = _load_judge(reference.manifest.argument("judge", CosineJudge))
         top_ten = [predicted[i][:10] for i in gold.sample(reference.manifest.argument("n_texts", int))]
         metrics.append(similarity(name, judge, load_file(reference.files()[0])["texts"], top_ten))
-    draft.metrics = _rows(model.name, metrics)
+    draft.metrics = stored_metrics(metrics, model.name)
 
 
-@stage("calibration", version=2)
+@stage("calibration", version=3)
 def choose_best_heads(
-    draft: Draft, dataset: InputFile, name: str, labeller: LabellerSpec, n_layers: int | None
+    draft: Draft,
+    dataset: InputFile,
+    name: str,
+    labeller: LabellerSpec,
+    n_layers: int | None,
+    labels_version: int = LABELS_VERSION,
 ) -> None:
+    """Write the best heads of the first `n_layers` to `heads.txt`, with the scores before and after.
+
+    `labels_version` is there for the key, so that the heads are chosen again when scoring changes.
+    """
     from kpipe.labelling.calibration import choose_heads
     from kpipe.labelling.salience import SalienceLabeller
 
@@ -127,11 +146,7 @@ def choose_best_heads(
     after = SalienceLabeller(before.encoder, heads, labeller.pipeline)
     for model, shown in ((before, labeller.heads or "default"), (after, written)):
         metrics = scores_at_k(name, _predict(model, gold, f"Heads {shown}"), gold.keyphrases)
-        draft.metrics += _rows(f"salience ({Path(labeller.encoder).name}, heads {shown})", metrics)
-
-
-def _load(model: Contender) -> "Extractor":
-    return load_labeller(model.source) if isinstance(model.source, LabellerSpec) else load_model(model.source)
+        draft.metrics += stored_metrics(metrics, f"salience ({encoder_label(labeller)}, heads {shown})")
 
 
 def _predict(model: "Extractor", dataset: Dataset, what: str) -> list[list[str]]:
@@ -140,12 +155,23 @@ def _predict(model: "Extractor", dataset: Dataset, what: str) -> list[list[str]]
 
 
 @lru_cache(maxsize=1)
-def _judge(spec: EncoderSpec) -> "Encoder":
+def _load_judge(spec: CosineJudge) -> "Encoder":
     from kpipe.encoding.encoder import Encoder
     from kpipe.encoding.hardware import Hardware
 
     return Encoder(Checkpoint.find(spec.name), Hardware.detect())
 
 
-def _rows(model: str, metrics: list[Metric]) -> list[StoredMetric]:
-    return stored_metrics(metrics, model)
+def _is_jsonl(path: Path) -> bool:
+    return path.suffix == ".jsonl"
+
+
+def _checked_name(path: Path, text_column: str | None) -> str:
+    """Another column of a file is another dataset, whose scores must not replace the usual column's."""
+    texts = Dataset.read(path, text_column).texts
+    if text_column is None:
+        return dataset_name(path)
+    with suppress(InputError):
+        if Dataset.read(path).texts == texts:
+            return dataset_name(path)
+    return f"{dataset_name(path)} ({text_column})"
