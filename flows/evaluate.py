@@ -15,7 +15,7 @@ def evaluate(
     text_column: Text | None = None,
     encoder: Text | None = None,
     heads: Heads | None = None,
-    cosine_texts: Natural = 50,
+    cosine_texts: Natural = 0,
     cosine_encoder: Text | None = None,
 ) -> summaries.Summary:
     """Score models against gold keyphrases, beside the no-model baseline.

@@ -1,8 +1,11 @@
+"""The flow `train-tagger`."""
+
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Name, Natural, Text, Texts
 from kpipe.flows.recording import recorded_flow
-from kpipe.tasks.naming import find_builds, holding, publish
+from kpipe.tasks.naming import claim_name, find_builds
 from kpipe.tasks.pretrained import find_encoder
+from kpipe.tasks.sources import Source
 from kpipe.tasks.tagger import EPOCHS, teach_tagger, teacher_of
 from kpipe.tasks.workers import workers
 
@@ -23,13 +26,13 @@ def train_tagger(
         name: The model's name. By default, the corpus's.
         epochs: The most passes over the corpus, by default 8. Training stops once validation stalls.
         encoder: Where the word-piece vectors come from. By default, the encoder that labelled the corpus.
-        seed: Decides the held-out pages, the first weights and the batches.
+        seed: Decides the first weights and the batches.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
-    builds, name = find_builds(corpus), name or "-".join(corpus)
+    builds = find_builds(corpus)
     teacher = teacher_of(builds)  # which also refuses corpora with different labellers
-    with holding("model", name), workers(cluster) as pool:
+    with claim_name("model", name, Source.of_corpora(corpus)) as claim, workers(cluster) as pool:
         vectors = find_encoder(encoder or teacher)
         tagger = pool.run(teach_tagger, builds, vectors, epochs or EPOCHS, seed)
-        publish("model", name, tagger)
-    return summaries.of_model(name, tagger)
+        claim.publish(tagger)
+    return summaries.of_model(claim.name, tagger)

@@ -12,7 +12,7 @@ CURRENT = "SELECT model, dataset, value FROM metrics WHERE is_current AND metric
 def test_other_heads_or_another_column_leave_the_plain_scores_in_place(run, encoder, sql, tmp_path):
     rows = [{"text": samples.prose(i), "summary": "Granite.", "keyphrases": samples.TASKS} for i in range(4)]
     (dataset := tmp_path / "gold.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    settings = {"datasets": dataset, "models": "salience", "encoder": encoder, "cosine_texts": 0}
+    settings = {"datasets": dataset, "models": "salience", "encoder": encoder}
     run("evaluate", **settings)
     plain = set(sql(CURRENT))
     run("evaluate", heads="0.1", **settings)

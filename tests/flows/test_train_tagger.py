@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -15,3 +16,10 @@ def test_three_documents_train_but_corpora_with_different_labellers_do_not(run, 
         run("train-tagger", corpus="by-salience,by-cosine", encoder=encoder)
     run("train-tagger", corpus="by-salience", epochs=1)
     assert sql("SELECT name FROM models") == [("by-salience",)]
+
+
+def test_a_default_name_does_not_take_over_another_corpus_tagger(built, store, run):
+    shutil.copytree(built.root, store)
+    run("train-tagger", corpus="wiki", name="docs", epochs=4)
+    with pytest.raises(InputError, match="already a model 'docs'"):
+        run("train-tagger", corpus="docs")
