@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from safetensors import SafetensorError, safe_open
-
 from kpipe.storage import runs
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.files import DamagedFileError
@@ -48,10 +46,12 @@ def _artifact_faults(store: Store, needed: set[Artifact]) -> Iterator[str]:
 
 
 def _is_damaged(checkpoint: Path) -> bool:
+    from kpipe.training.checkpoints import read_checkpoint
+
     try:
-        with safe_open(checkpoint, framework="numpy"):
-            return False
+        read_checkpoint(checkpoint)
     except FileNotFoundError:  # its training has just ended
         return False
-    except SafetensorError:
+    except ValueError:
         return True
+    return False

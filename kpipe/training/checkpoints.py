@@ -47,8 +47,8 @@ class TrainingState:
         if not path.exists():
             return
         try:
-            tensors, self.history = _read(path)
-        except (SafetensorError, ValueError) as error:
+            tensors, self.history = read_checkpoint(path)
+        except ValueError as error:
             message = "The checkpoint %s is damaged (%s). Training starts again."
             logging.getLogger(__name__).warning(message, path, error)
             return
@@ -63,10 +63,18 @@ class TrainingState:
                 self.optimizer.state[weight][part] = tensor.to(weight.device, copy=True)
 
 
-def _read(path: Path) -> tuple[dict[str, Tensor], list[Scores]]:
-    with safe_open(path, "pt") as file:
-        tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 (not a dict)
-        metadata = file.metadata() or {}
+def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], list[Scores]]:
+    """A checkpoint's tensors, and the scores of its epochs.
+
+    Raises:
+        ValueError: If it is damaged.
+    """
+    try:
+        with safe_open(path, "pt") as file:
+            tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 (not a dict)
+            metadata = file.metadata() or {}
+    except SafetensorError as error:
+        raise ValueError(error) from error
     history = metadata.get("history", "")
     if metadata.get("checksum") != _checksum(tensors, history):
         raise ValueError("its checksum differs")

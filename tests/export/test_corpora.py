@@ -39,7 +39,12 @@ def sentence_rows(doc_id, document, is_wiki):
         words, accepted = list(re.finditer(r"\w+|\S", text)), mentions(ACCEPTED, text)
         candidates = [found for phrase in SCORES for found in mentions(phrase, text)]
         yield {
-            "doc_id": doc_id, "title": "", "url": "", "revision_id": 1, "sentence_id": 0, "text": text,
+            "doc_id": doc_id,
+            "title": "",
+            "url": "",
+            "revision_id": 1,
+            "sentence_id": 0,
+            "text": text,
             "doc_offset": None if is_wiki else sentence.start(),
             "words": [word[0] for word in words],
             "tags": ["NN"] * len(words),
