@@ -31,7 +31,7 @@ def scienceie_tables(
         glove: A GloVe text file.
         lexicon: A file of terms, one a line, such as the IEEE thesaurus.
         wikipedia: The source for IDF and word frequencies.
-        epochs: The most epochs of G before the rounds, and after them.
+        epochs: The most epochs of the generator before the rounds, and after them.
         seed: Decides the first weights, the batches and the forests.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """

@@ -81,3 +81,13 @@ def test_a_relative_path_in_a_format_1_store_must_also_share_a_text(old_store, l
     texts = str(build.inputs[0].files()[0]).replace("'", "''").replace("[", "[[]")
     ((known,),) = sql(f"SELECT text FROM '{texts}' LIMIT 1")
     assert label("gold.jsonl", "Copper bends.", known).artifact_id == corpora.current("gold").key
+
+
+def test_a_scienceie_model_keeps_its_default_name_from_other_data(old_store, run):
+    models = Names(old_store, "model")
+    models.point("scienceie", models.current("best"), Source.of_brat("brat").location)
+    assert default_name("model", Source.of_brat("brat")) == "scienceie"
+    with pytest.raises(InputError, match=r"already a model 'scienceie'.*-p name="):
+        run("train-scienceie", data="other")
+    with pytest.raises(InputError, match="-p scienceie_name="):
+        run("build-all", source="new.xml", data="other")
