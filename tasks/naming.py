@@ -123,9 +123,6 @@ def lock_name(space: Space, name: str) -> Iterator[None]:
         lock.release()
 
 
-holding = lock_name
-
-
 @step
 def find_builds(corpora: list[str]) -> list[Artifact]:
     """The current builds of these corpora, each once. They are kept until this run completes.
