@@ -1,23 +1,14 @@
 """`kpipe extract`."""
 
-import os
-import shutil
-import stat
 import sys
-from collections.abc import Iterable, Iterator
-from io import UnsupportedOperation
 from itertools import chain, islice, tee
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import TextIO
 
 import click
 
-from kpipe.documents import formats
-from kpipe.documents.reading import Columns, Document, decode, find_files, read_documents, read_stream
-from kpipe.errors import InputError
+from kpipe.cli.extract_inputs import STANDARD_INPUT_FORMATS, read_inputs
+from kpipe.documents.reading import Columns
 from kpipe.export import extractions
-from kpipe.system.paths import describe_endings
 
 
 @click.command()
@@ -53,7 +44,7 @@ from kpipe.system.paths import describe_endings
 @click.option(
     "--stdin",
     "piped",
-    type=click.Choice([*(each.name for each in formats.FORMATS), "lines"]),
+    type=click.Choice(STANDARD_INPUT_FORMATS),
     default="text",
     show_default=True,
     help="What standard input holds: one document (text), a table, or a document on each line.",
@@ -89,12 +80,7 @@ def extract(
     n_top = _parse_top(top or output_format.top)
     selection = Selection(n_top, min_words, max_words, diversity, exclude)
     columns = Columns(text_column, id_column)
-    if inputs and inputs != ("-",):
-        documents = _from_files(inputs, columns, output)
-    elif inputs or not sys.stdin.isatty():
-        documents = _from_standard_input(piped, columns, output)
-    else:
-        raise InputError("Give files or folders, or pipe text in: echo 'Some text.' | kpipe extract")
+    documents = read_inputs(inputs, piped, columns, output)
 
     first = list(islice(documents, 1))  # so that bad input is refused before a model loads
     for_model, for_output = tee(chain(first, documents))
@@ -113,43 +99,3 @@ def _parse_top(top: str) -> int | None:
     if not top.isdecimal():
         raise click.BadParameter(f"{top!r} is neither a positive number nor 'all'.", param_hint="--top")
     return int(top)
-
-
-def _from_files(inputs: tuple[str, ...], columns: Columns, output: Path | None) -> Iterator[Document]:
-    found = find_files(inputs)
-    _refuse_to_overwrite(((name, path.stat()) for name, path in found.files.items()), output)
-    if found.unread:
-        click.echo(f"Passed over files that kpipe does not read: {describe_endings(found.unread)}.", err=True)
-    yield from read_documents(found.files, columns)
-
-
-def _from_standard_input(piped: str, columns: Columns, output: Path | None) -> Iterator[Document]:
-    _refuse_to_overwrite([("standard input", _status_of(sys.stdin))], output)
-    if piped == "lines":
-        for number, line in enumerate(sys.stdin.buffer, 1):
-            yield Document(str(number), decode(line, f"Line {number}").rstrip("\r\n"), {})
-        return
-    with TemporaryFile() as copy:  # some readers go back in their file, which a pipe does not allow
-        shutil.copyfileobj(sys.stdin.buffer, copy)
-        copy.seek(0)
-        yield from read_stream(copy, "stdin", formats.format_named(piped), columns)
-
-
-def _refuse_to_overwrite(inputs: Iterable[tuple[str, os.stat_result | None]], output: Path | None) -> None:
-    """Files are compared by identity, so that no link or second name hides an input."""
-    if output and not output.exists():
-        return
-    written = output.stat() if output else _status_of(sys.stdout)
-    if written is None or not stat.S_ISREG(written.st_mode):
-        return
-    for name, status in inputs:
-        if status and os.path.samestat(status, written):
-            what = f"--output {output}" if output else "Standard output"
-            raise InputError(f"{what} is also an input ({name}). Write to a file outside the inputs.")
-
-
-def _status_of(stream: TextIO) -> os.stat_result | None:
-    try:
-        return os.fstat(stream.fileno())
-    except UnsupportedOperation:  # it is in memory, as in a notebook
-        return None
