@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from kpipe.corpus.drops import Drop, Drops
 from kpipe.errors import InputError
-from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, find_wiki, wiki_or_default
+from kpipe.wikipedia.wiki import wiki_or_default
 
 MAX_PAGE_CHARACTERS = 4_000_000  # MediaWiki itself refuses a page over 2 MB
 MAX_DEPTH = 16  # the export schema nests five deep
@@ -63,8 +63,7 @@ class Dump:
 
     Attributes:
         language: The code that the dump declares, if any. Set by the time of the first page.
-        base_url: What goes before a title to make a page's address, or `None` if that is not known. A
-            dump with no `<siteinfo>` at all is taken for a piece of its language's Wikipedia.
+        base_url: What goes before a title to make a page's address, or `None` if the dump does not say.
 
     Raises:
         InputError: While iterating, if the file is no dump, is cut short or is damaged.
@@ -135,8 +134,6 @@ class Dump:
                 raise self._error(f"is not a MediaWiki XML dump: it starts with <{tag}>")
             self.language = attributes.get("xml:lang")
             self._wiki = wiki_or_default(self.language)
-            if find_wiki(self.language or DEFAULT_LANGUAGE):
-                self.base_url = self._wiki.base_url
             self._has_started = True
         elif (parent, tag) in _FIELDS:
             self._pieces, self._size = [], 0

@@ -8,7 +8,6 @@ ENGLISH = Wiki(
     name="English",
     language_codes=("en", "simple"),
     common_words=("the", "of", "and", "to", "is", "was", "with", "for", "it"),
-    base_url="https://en.wikipedia.org/wiki/",
     redirect_words=("#REDIRECT",),
     template_namespace="Template",
     hidden_namespaces=("File", "Image", "Category"),

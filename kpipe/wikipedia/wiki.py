@@ -24,7 +24,6 @@ class Wiki:
         name: The language's name, for messages.
         language_codes: What a dump in this language may declare as its `xml:lang`.
         common_words: Most sentences hold one of these. They tell the language of a dump that declares none.
-        base_url: What goes before a title to make a page's address, for a dump with no `<siteinfo>`.
         redirect_words: In capitals. A page that starts with one of these only points to another.
         template_namespace: What may stand before a template's name, without the colon.
         hidden_namespaces: A link into one of these shows an image or nothing, and is no part of a sentence.
@@ -40,7 +39,6 @@ class Wiki:
     name: str
     language_codes: tuple[str, ...]
     common_words: tuple[str, ...]
-    base_url: str
     redirect_words: tuple[str, ...]
     template_namespace: str
     hidden_namespaces: tuple[str, ...]

@@ -133,7 +133,7 @@ def test_a_small_sample_of_a_large_dump_cleans_few_pages(tmp_path):
 @pytest.mark.parametrize(
     ("start", "url"),
     [
-        ('<mediawiki xml:lang="en">', "https://en.wikipedia.org/wiki/Page_1"),
+        ('<mediawiki xml:lang="en">', None),
         ('<mediawiki xml:lang="en"><siteinfo><sitename>Ours</sitename></siteinfo>', None),
         ('<mediawiki xml:lang="de">', None),
     ],

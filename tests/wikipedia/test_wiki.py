@@ -30,7 +30,6 @@ def test_another_language_is_one_value_and_one_line(monkeypatch, tmp_path):
     french = replace(
         english.ENGLISH,
         language_codes=("fr",),
-        base_url="https://fr.wiki.example/wiki/",
         redirect_words=("#RENVOI",),
         template_namespace="Modèle",
         hidden_namespaces=("Fichier", "Catégorie"),
@@ -49,7 +48,7 @@ def test_another_language_is_one_value_and_one_line(monkeypatch, tmp_path):
     xml = dump([page(1, "#renvoi [[Moulin]]"), page(2, wikitext)], language="fr")
     (tmp_path / "d.xml").write_bytes(re.sub(b"<siteinfo>.*</siteinfo>", b"", xml))
     pages = Dump(tmp_path / "d.xml", Drops())
-    assert ([each.page_id for each in pages], pages.base_url) == ([2], french.base_url)
+    assert ([each.page_id for each in pages], pages.base_url) == ([2], None)
 
 
 CHANGES = {
