@@ -61,7 +61,7 @@ def read_corpus(draft: Draft, origin: Artifact, source: DocumentFiles, columns: 
                 drops[Drop("document", "no_text", detail)] += 1
                 continue
             row = {"doc_order": order, "doc_id": document.id, "position": 0, "text": document.text}
-            rows.append(row | document.shown_fields())
+            rows.append(row | document.shown_fields() | {"metadata": document.metadata()})
             size += len(document.text)
             if size > _TABLE_CHARACTERS:
                 yield pa.Table.from_pylist(rows, SCHEMA)

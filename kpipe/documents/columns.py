@@ -9,7 +9,7 @@ from typing import Any
 
 from kpipe.errors import InputError
 
-Row = dict[str, Any]  # values by the `plain_name` of their column
+Row = dict[str, Any]  # values by the name of their column
 
 TEXT_NAMES = ("text", "abstract", "body", "content", "document", "sentence", "description")
 ID_NAMES = ("id", "doc_id", "document_id", "docid", "_id")
@@ -21,6 +21,20 @@ GOLD_NAMES = ("keyphrases", "keywords")  # the phrases that a model is scored ag
 def plain_name(name: str) -> str:
     """A column's name with letter case and spacing evened out: `Doc ID` as `doc_id`."""
     return re.sub(r"[\s-]+", "_", name.strip().strip('"').lower())
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """The names, with a repeated one numbered as pandas does it: `tag`, `tag.1`. Blank ones stay blank."""
+    distinct: list[str] = []
+    taken: set[str] = set()
+    for name in names:
+        candidate, number = name, 0
+        while name.strip() and candidate in taken:
+            number += 1
+            candidate = f"{name}.{number}"
+        distinct.append(candidate)
+        taken.add(candidate)
+    return distinct
 
 
 def is_missing(value: object) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
-from kpipe.errors import InputError
+from kpipe.documents.faults import UnreadableFileError
 
 
 def decode(data: bytes, name: str) -> str:
@@ -33,6 +33,8 @@ def decoded(file: BinaryIO, name: str) -> Iterator[TextIO]:
         raise not_text(name) from error
 
 
-def not_text(name: str) -> InputError:
+def not_text(name: str) -> UnreadableFileError:
     """The error for a file in another encoding, or for one that holds no text at all."""
-    return InputError(f"{name} is not UTF-8 text. Save it as UTF-8, in a text, JSONL, CSV or TSV file.")
+    return UnreadableFileError(
+        f"{name} is not UTF-8 text. Save it as UTF-8, or give it the ending of its format.", "not_utf8"
+    )

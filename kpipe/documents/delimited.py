@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO, NamedTuple, TextIO
 
-from kpipe.documents.columns import Columns, Row, plain_name
+from kpipe.documents.columns import Columns, Row, distinct_names, plain_name
 from kpipe.documents.decoding import decoded, not_text
+from kpipe.documents.faults import UnreadableFileError
 from kpipe.errors import InputError
 
 MAX_LINES_ABOVE_HEADER = 30
@@ -40,6 +41,11 @@ class _Header:
             names.pop()
         return names
 
+    @property
+    def written_names(self) -> list[str]:
+        """The same columns' names as the file has them, without the space or quotes around them."""
+        return distinct_names([cell.strip().strip('"') for cell in self.cells[: len(self.names)]])
+
     def has_any(self, names: Iterable[str]) -> bool:
         return not set(self.names).isdisjoint(names)
 
@@ -50,9 +56,8 @@ class _Record(NamedTuple):
     source: list[str]  # its lines, as they stand in the file
 
 
-class _MalformedError(InputError):
-    def __init__(self, name: str, line: int, cause: object) -> None:
-        super().__init__(f"{name} is not a well-formed table, in the row at line {line}: {cause}")
+def _malformed(name: str, line: int, cause: object) -> UnreadableFileError:
+    return UnreadableFileError(f"{name} is not a well-formed table, in the row at line {line}: {cause}")
 
 
 def read_csv(file: BinaryIO, name: str, columns: Columns) -> Iterator[Row]:
@@ -80,7 +85,9 @@ def _read(lines: TextIO, header: _Header, name: str, columns: Columns, *, is_quo
     where = f"{name}, with its header on line {header.line}"
     columns.wanted(header.names, f"{where},")
     columns.find_text(header.names, where)
-    id_column = columns.find_id(header.names)
+    written = dict(zip(header.names, header.written_names, strict=True))
+    plain_id_column = columns.find_id(header.names)
+    id_column = written[plain_id_column] if plain_id_column else None
     if id_column and all(_WHOLE_FLOAT_OR_BLANK.fullmatch(row[id_column]) for row in rows()):
         return (row | {id_column: row[id_column].removesuffix(".0")} for row in rows())
     return rows()
@@ -98,7 +105,7 @@ def _find_header(lines: TextIO, name: str, columns: Columns, separators: str) ->
         if line.count('"') % 2 and candidates:
             break  # the next lines may be the inside of a quoted cell
     if not candidates:
-        raise InputError(f"{name} is empty.")
+        raise UnreadableFileError(f"{name} is empty.")
     return _choose_header(candidates, columns, name)
 
 
@@ -107,7 +114,7 @@ def _as_header(number: int, line: str, columns: Columns, separators: str, name: 
     try:
         splits = [_Header(number, mark, next(csv.reader([line], delimiter=mark))) for mark in separators]
     except csv.Error as error:
-        raise _MalformedError(name, number, error) from error
+        raise _malformed(name, number, error) from error
     return max(splits, key=lambda split: (split.has_any(columns.text_names), len(split.cells)))
 
 
@@ -154,7 +161,7 @@ def _is_quoted(lines: TextIO, header: _Header, name: str) -> bool:
                 some_cell_needs_quotes = True
             if not joined and _may_be_several_rows(record, header):
                 joined = record
-    except _MalformedError:
+    except UnreadableFileError:
         return False
     if joined:
         raise InputError(
@@ -194,20 +201,20 @@ def _records(lines: TextIO, header: _Header, name: str, *, is_quoted: bool) -> I
             line += len(source)
             source.clear()
     except csv.Error as error:
-        raise _MalformedError(name, line, error) from error
+        raise _malformed(name, line, error) from error
 
 
 def _rows(records: Iterable[_Record], header: _Header, name: str) -> Iterator[Row]:
-    names = header.names
+    names = header.written_names
     for line, cells, _ in records:
         if not "".join(cells).strip() or _repeats_header(cells, header):
             continue
         if "".join(cells[len(names) :]).strip():
             cause = f"it has more cells than the header: is a {header.separator!r} in a text not quoted?"
-            raise _MalformedError(name, line, cause)
+            raise _malformed(name, line, cause)
         if len(cells) < len(names):
             cause = "it has fewer cells than the header: is a line break in a text not quoted?"
-            raise _MalformedError(name, line, cause)
+            raise _malformed(name, line, cause)
         yield dict(zip(names, cells, strict=False))
 
 

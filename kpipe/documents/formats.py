@@ -46,7 +46,8 @@ FORMATS = (
     DocumentFormat("json", (".json",), "kpipe.documents.json_rows:read_array"),
     DocumentFormat("csv", (".csv",), "kpipe.documents.delimited:read_csv"),
     DocumentFormat("tsv", (".tsv",), "kpipe.documents.delimited:read_tsv"),
-    DocumentFormat("parquet", (".parquet",), "kpipe.documents.parquet:read"),
+    DocumentFormat("parquet", (".parquet",), "kpipe.documents.arrow:read_parquet"),
+    DocumentFormat("arrow", (".arrow", ".arrows", ".feather"), "kpipe.documents.arrow:read_arrow"),
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any, BinaryIO
 
 from kpipe.documents.columns import GOLD_NAMES, Columns, Row, plain_name
 from kpipe.documents.decoding import decode, decoded
+from kpipe.documents.faults import UnreadableFileError
 from kpipe.errors import InputError
 
 
@@ -41,13 +42,12 @@ def _parse(text: str, where: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{where} is not valid JSON: {error}.") from error
+        raise UnreadableFileError(f"{where} is not valid JSON: {error}.") from error
 
 
 def _row(value: Any, where: str, columns: Columns) -> Row:
     if not isinstance(value, dict):
         raise InputError(f"{where} is not a JSON object.")
-    row = {plain_name(key): field for key, field in value.items()}
-    if len(row) < len(value):
+    if len(set(map(plain_name, value))) < len(value):
         columns.wanted(list(value), where)  # refuses `text` beside `Text`
-    return row
+    return value

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from kpipe.documents import formats
-from kpipe.documents.columns import SHOWN_NAMES, Columns, Row, is_missing, missing_column
+from kpipe.documents.columns import SHOWN_NAMES, Columns, Row, is_missing, missing_column, plain_name
 from kpipe.documents.decoding import decode, not_text
+from kpipe.documents.metadata import to_json
 from kpipe.errors import InputError
 from kpipe.system import paths
 
@@ -17,11 +18,21 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 
 class Document(NamedTuple):
-    """A text to find keyphrases in. `fields` is the table's row that it came from, if any."""
+    """A text to find keyphrases in.
+
+    Attributes:
+        fields: The table's row that it came from, by its columns' `plain_name`, or else its `title`.
+        other_columns: That row without the text and the id, by the names as the file has them.
+    """
 
     id: str
     text: str
     fields: Row
+    other_columns: Row | None = None
+
+    def metadata(self) -> str:
+        """Its `other_columns` as one JSON object. Dates are in ISO form. This never fails."""
+        return to_json(self.other_columns or {})
 
     def shown_fields(self) -> dict[str, str]:
         """Its `title` and `url`, where it has them."""
@@ -95,7 +106,8 @@ def _table_documents(rows: Iterable[Row], name: str, columns: Columns, id_prefix
     """The rows of a JSON file need not have the same columns, so each is looked at by itself."""
     first_text_column = first_id_column = None
     n_numbered = 0  # rows that took their number as id, since no id column had been seen
-    for number, row in enumerate(rows, 1):
+    for number, written in enumerate(rows, 1):
+        row = {plain_name(column): value for column, value in written.items()}
         where = f"{name}, row {number}"
         text_column, id_column = columns.find_text(row, where), columns.find_id(row)
         if number == 1 and columns.id and not id_column:
@@ -113,7 +125,9 @@ def _table_documents(rows: Iterable[Row], name: str, columns: Columns, id_prefix
             raise InputError(f"{where} has the id {given_id}, which row {given_id} took for lack of its own.")
         else:
             document_id = given_id
-        yield _checked(Document(document_id, _text_of(row, text_column, where), row), where)
+        left_out = (text_column, id_column, "")
+        others = {column: value for column, value in written.items() if plain_name(column) not in left_out}
+        yield _checked(Document(document_id, _text_of(row, text_column, where), row, others), where)
 
 
 def _require_same_column(role: str, column: str | None, earlier: str | None, where: str) -> None:
