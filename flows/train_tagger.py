@@ -24,7 +24,7 @@ def train_tagger(
     Args:
         corpus: A corpus's name, or several with commas between.
         name: The model's name. By default, the corpus's.
-        epochs: The most passes over the corpus, by default 8. Training stops once validation stalls.
+        epochs: The most passes over the corpus, by default 10. Training stops once validation stalls.
         encoder: Where the word-piece vectors come from. By default, the encoder that labelled the corpus.
         seed: Decides the first weights and the batches.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.

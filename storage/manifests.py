@@ -69,6 +69,7 @@ class StoredLabeller:
     revision: str
     heads: str | None
     precision: str
+    language: str = "en"  # format 1 had no other
 
 
 @dataclass(frozen=True, kw_only=True)

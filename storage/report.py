@@ -8,10 +8,10 @@ from duckdb import DuckDBPyConnection
 
 from kpipe.display import charts
 from kpipe.display.pages import render
-from kpipe.display.sections import Section, final_score_tables, tables_by_type, training_sections
 from kpipe.export.licences import WikiTerms
 from kpipe.storage import lineage, report_corpus
 from kpipe.storage.artifacts import Artifact
+from kpipe.storage.report_sections import Section, final_score_tables, tables_by_type, training_sections
 
 _MAX_CHARTS = 10
 _MAX_BARS = 15

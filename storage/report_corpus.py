@@ -6,8 +6,8 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from kpipe.display.highlights import Mention
-from kpipe.display.sections import Section, Table
 from kpipe.storage.artifacts import Artifact
+from kpipe.storage.report_sections import Section, Table
 
 _N_SENTENCES = 12
 _N_DOCUMENTS = 6

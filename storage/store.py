@@ -21,7 +21,7 @@ from kpipe.storage.manifests import Manifest, StoredInput, describe_files
 from kpipe.system.hashing import hash_json
 from kpipe.system.writing import commit
 
-FORMAT = 1
+FORMAT = 2
 _MARKER = "store.json"
 
 
@@ -93,6 +93,15 @@ class Store:
         """
         return read_record(self.root / _MARKER, _Marker, "Delete it, and kpipe writes it anew.").format
 
+    def raise_format(self) -> None:
+        """Call before changing an artefact, so that an older kpipe refuses the store and does not misread it.
+
+        Nothing else needs migrating: artefacts of every earlier format are read as they are.
+        """
+        with suppress(DamagedFileError):  # the next `open` that mends writes this format
+            if self.read_format() < FORMAT:
+                write_record(self.root / _MARKER, _Marker(FORMAT))
+
     def _write_marker(self) -> int:
         """A store that has lost its marker has the format of its newest artefact."""
         formats = [FORMAT]
@@ -160,6 +169,7 @@ class Store:
     def _publish(
         self, artifact: Artifact, derivation: Derivation, draft: Draft, run_id: str | None, seconds: float
     ) -> None:
+        self.raise_format()
         files = describe_files(draft.folder)
         manifest = Manifest(
             format=FORMAT,

@@ -47,6 +47,7 @@ def trim(store: Store, *, keep: int, unfinished: bool) -> list[Artifact]:
                 return []
             trimmed = [artifact for artifact in copied if _may_change(artifact, needs_now)]
             for artifact in trimmed:
+                store.raise_format()
                 artifact.folder.rename(work / f"old-{artifact.key}")
                 commit(work / artifact.key, artifact.folder)
     return trimmed

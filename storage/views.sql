@@ -76,17 +76,21 @@ CREATE MACRO all_builds() AS TABLE SELECT key AS build_id FROM parquet_faults('b
 CREATE MACRO sentence_rows() AS TABLE
 SELECT
     key AS build_id, doc_id, title, url, revision_id, sentence_id, text, words, labels, weights,
-    tags, position, doc_offset, mentions, labelled_in
+    tags, position, doc_offset, mentions, coalesce(candidates, mentions) AS candidates, labelled_in
 FROM ($SENTENCE_FILES);
 
-CREATE MACRO keyphrase_rows() AS TABLE
+CREATE MACRO mention_rows(list_column) AS TABLE
 SELECT
     build_id, doc_id, sentence_id, text[mention.start_char + 1 : mention.end_char] AS phrase,
-    mention.start_char, mention.end_char, mention.score, mention.stem
-FROM (SELECT build_id, doc_id, sentence_id, text, unnest(mentions) AS mention FROM sentence_rows());
+    mention.start_char, mention.end_char, mention.score, mention.stem, mention IN mentions AS is_accepted
+FROM (SELECT build_id, doc_id, sentence_id, text, mentions, unnest(list_column) AS mention FROM sentence_rows());
 
+CREATE MACRO keyphrase_rows() AS TABLE SELECT * EXCLUDE (is_accepted) FROM mention_rows(mentions);
+
+-- A build of format 1 accepted all that it ranked.
 CREATE MACRO document_keyphrase_rows() AS TABLE
-SELECT key AS build_id, * EXCLUDE (key) FROM ($DOCUMENT_PHRASE_FILES);
+SELECT key AS build_id, * EXCLUDE (key, stem) REPLACE (coalesce(is_accepted, true) AS is_accepted)
+FROM ($DOCUMENT_PHRASE_FILES);
 
 CREATE VIEW all_sentences AS FROM sentence_rows() JOIN all_builds() USING (build_id);
 
@@ -95,10 +99,14 @@ CREATE VIEW all_keyphrases AS FROM keyphrase_rows() JOIN all_builds() USING (bui
 CREATE VIEW all_document_keyphrases AS FROM document_keyphrase_rows() JOIN all_builds() USING (build_id);
 
 CREATE VIEW sentences AS
-SELECT corpus, found.* EXCLUDE (mentions) FROM sentence_rows() AS found JOIN current_builds() USING (build_id);
+SELECT corpus, found.* EXCLUDE (mentions, candidates)
+FROM sentence_rows() AS found JOIN current_builds() USING (build_id);
 
 CREATE VIEW keyphrases AS
 SELECT corpus, found.* FROM keyphrase_rows() AS found JOIN current_builds() USING (build_id);
+
+CREATE VIEW candidates AS
+SELECT corpus, found.* FROM mention_rows(candidates) AS found JOIN current_builds() USING (build_id);
 
 CREATE VIEW document_keyphrases AS
 SELECT corpus, found.* FROM document_keyphrase_rows() AS found JOIN current_builds() USING (build_id);

@@ -1,16 +1,17 @@
 """From a corpus's texts to its labels, and from both to a build."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 from prefect import runtime
 
 from kpipe.corpus.assembly import assemble
 from kpipe.corpus.database import text_database
-from kpipe.corpus.shards import Coverage, Shard, with_hashes
+from kpipe.corpus.shards import Coverage, Shard
+from kpipe.extraction.scorer import SCORER_FILE
 from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.files import DamagedFileError
@@ -19,7 +20,7 @@ from kpipe.system.progress import progress
 from kpipe.tasks.stages import InputFile, for_lineage_only, keyed_fields, stage, step
 from kpipe.tasks.workers import Workers
 
-LABELS_VERSION = 2
+LABELS_VERSION = 3
 # About ten seconds of work: enough to hide a task's cost, and little to lose in a crash.
 _SHARD_CHARACTERS = {"salience": 400_000, "cosine": 100_000}
 _GPU_SHARD_CHARACTERS = 16_000_000
@@ -38,17 +39,18 @@ def label_shard(
     draft: Draft, origin: list[Artifact], shard: Shard, labeller: LabellerSpec, split: bool
 ) -> None:
     """Label one shard's texts. `origin` is their source, and `split` cuts each into sentences."""
+    from kpipe.labelling.labeller import Labels
     from kpipe.labelling.table import to_table
 
     model = load_labeller(labeller)
-    labelled = model.rank_chunks(model.chunks(shard.texts.to_pylist()))
-    tables = [with_hashes(to_table(labels, split=split), labels.phrases.words.texts) for labels in labelled]
-    pq.write_table(pa.concat_tables(tables), draft.folder / "labels.parquet", compression="zstd")
+    labelled = cast(Iterator[Labels], model.rankings(shard.texts.to_pylist(), shard.titles.to_pylist()))
+    tables = ((to_table(labels, split=split), len(labels.phrases.words.texts)) for labels in labelled)
+    pq.write_table(shard.with_hashes(tables), draft.folder / "labels.parquet", compression="zstd")
     draft.counts["texts"] = len(shard.texts)
     draft.environment |= {"device": model.encoder.hardware.device, "precision": labeller.precision}
 
 
-@stage("build", version=1)
+@stage("build", version=2)
 def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labeller: LabellerSpec) -> None:
     """Join a corpus's texts to the shards that hold their labels."""
     label_files = {shard.key: _label_file(shard) for shard in shards}
@@ -56,6 +58,8 @@ def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labell
     draft.counts = assemble(
         texts.files(), label_files, split=split, folder=draft.folder, scratch=draft.scratch
     )
+    if scorer := labeller.scorer():  # for its taggers, whichever kpipe trains them
+        scorer.save(draft.folder / SCORER_FILE)
     draft.drops = texts.manifest.drops
     draft.environment |= {key: shards[-1].manifest.environment[key] for key in ("device", "precision")}
 
@@ -77,7 +81,8 @@ def label_texts(
     with text_database(texts.files(), store.work_folder(runtime.flow_run.id)) as database:
         coverage = Coverage(database, list(map(_label_file, earlier)))
         shards = [earlier[i] for i in coverage.files_used()]
-        size = _SHARD_CHARACTERS[labeller.method] if labeller.on_cpu else _GPU_SHARD_CHARACTERS
+        cpu_size = _SHARD_CHARACTERS.get(labeller.method, _SHARD_CHARACTERS["salience"])
+        size = cpu_size if labeller.on_cpu else _GPU_SHARD_CHARACTERS
         arguments = ((sources, shard, labeller, split) for shard in coverage.missing_shards(size))
         total, unit = coverage.n_covered + coverage.n_missing, "documents" if split else "sentences"
         with progress("Labelling", total, unit, coverage.n_covered) as bar:

@@ -35,7 +35,7 @@ def test_the_python_examples_run(sample, capsys):
     for code in examples:
         exec(code, {})
     assert len(examples) >= 3
-    assert "wind farms" in capsys.readouterr().out
+    assert "undersea cables" in capsys.readouterr().out
 
 
 def test_the_ten_queries_run(sample, sql):

@@ -6,11 +6,10 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from kpipe import settings
-from kpipe.extraction.candidates import Tags
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Ranking
 from kpipe.text.arrays import Floats, Ints
-from kpipe.text.tags import analyse
+from kpipe.text.tags import Tags, analyse
 from kpipe.text.words import Words
 
 _DAMPING = 0.85

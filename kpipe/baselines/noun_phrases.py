@@ -3,15 +3,18 @@
 import numpy as np
 
 from kpipe.baselines.base import TaggedBaseline
-from kpipe.extraction.candidates import Tags, noun_phrases
+from kpipe.extraction.candidates import noun_phrases
+from kpipe.extraction.formula import formula_scores
 from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.extraction.symbols import word_classes
+from kpipe.text.tags import Tags
 from kpipe.text.words import Words
 
 
 class NounPhrases(TaggedBaseline):
-    """`salience` with every word's weight at 1, so the gap between the two is the encoder's doing."""
+    """Whole noun phrases, scored by a formula in which every word weighs the same."""
 
     @staticmethod
     def rank_tagged(words: Words, tags: Tags) -> Ranking:
-        phrases = Phrases(words, noun_phrases(words, tags))
-        return Ranking(phrases, phrases.salience(np.ones(len(words))))
+        phrases = Phrases(words, noun_phrases(words, word_classes(tags, words.language)))
+        return Ranking(phrases, formula_scores(phrases, np.ones(len(words))))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kpipe.extraction.candidates import join_runs
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.extraction.spans import join_runs
 from kpipe.text.arrays import ranges
 from kpipe.text.words import Words
 

@@ -8,16 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from kpipe.baselines.base import TaggedBaseline, pagerank
-from kpipe.extraction.candidates import (
-    Spans,
-    Tags,
-    is_noun,
-    is_noun_or_adjective,
-    join_runs,
-    subspans,
-)
 from kpipe.extraction.phrases import Phrases, Ranking
-from kpipe.text.arrays import Floats, Ints
+from kpipe.extraction.spans import Spans, join_runs, subspans
+from kpipe.text.arrays import Floats, Ints, sums_by
+from kpipe.text.tags import Tags, is_noun, is_noun_or_adjective
 from kpipe.text.words import Words
 
 _MAX_WORDS = 6
@@ -53,8 +47,8 @@ def _statistical_weights(phrases: Phrases) -> Floats:
     """Count, less the mentions inside longer terms, by length and by an early first mention."""
     first, stop = phrases.spans
     is_longest = (np.diff(first, append=-1) != 0) & (np.diff(np.maximum.accumulate(stop), prepend=0) > 0)
-    own_counts = np.bincount(phrases.of_mention, is_longest, len(phrases.counts))
-    position = np.minimum(phrases.words.positions[phrases.first] + 1, _CUTOFF_WORDS / math.e)
+    own_counts = sums_by(phrases.of_mention, is_longest, len(phrases))
+    position = np.minimum(phrases.words.positions[phrases.first] + 1.0, _CUTOFF_WORDS / math.e)
     weights: Floats = np.maximum(own_counts, 0.01) * phrases.lengths * np.log(_CUTOFF_WORDS / position)
     return weights
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from kpipe.baselines.base import TaggedBaseline, pagerank
-from kpipe.extraction.candidates import Tags, is_noun_or_adjective, join_runs
 from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.extraction.spans import join_runs
+from kpipe.text.tags import Tags, is_noun_or_adjective
 from kpipe.text.words import Words
 
 

@@ -21,7 +21,15 @@ from kpipe.export import extractions
     help="salience, cosine, noun-phrases, rake, textrank, sgrank, a trained model's name, or its folder.",
 )
 @click.option(
-    "-n", "--top", metavar="N|all", help="The most phrases for a document.  [default: 10; all for brat]"
+    "-n",
+    "--top",
+    metavar="N|all",
+    help="The most phrases for a document, or all that the model accepts.  [default: 10; all for brat]",
+)
+@click.option(
+    "--min-score",
+    type=float,
+    help="Leave out phrases under this score. With --top all, it replaces the model's own cut-off.",
 )
 @click.option(
     "-f",
@@ -40,6 +48,9 @@ from kpipe.export import extractions
 )
 @click.option("--exclude", multiple=True, metavar="PHRASE", help="Leave this phrase out. May be repeated.")
 @click.option("--text-column", help="The column with the text, if it has no usual name.")
+@click.option(
+    "--titles/--no-titles", default=True, show_default=True, help="Take each document's title as evidence."
+)
 @click.option("--id-column", help="The column with the ids.")
 @click.option(
     "--stdin",
@@ -56,6 +67,7 @@ def extract(
     inputs: tuple[str, ...],
     model: str,
     top: str | None,
+    min_score: float | None,
     form: str | None,
     output: Path | None,
     min_words: int,
@@ -63,6 +75,7 @@ def extract(
     diversity: float,
     exclude: tuple[str, ...],
     text_column: str | None,
+    titles: bool,
     id_column: str | None,
     piped: str,
     encoder: str | None,
@@ -70,7 +83,8 @@ def extract(
 ) -> None:
     """Print the keyphrases of files, folders or standard input.
 
-    A text file is one document. In JSONL, CSV, TSV and Parquet files, each row is.
+    A text, Markdown, HTML, PDF or Word file is one document. In a table, each row is. Inputs and --output
+    may be s3://, gs:// or https:// URLs.
     """
     from kpipe.api import load
     from kpipe.extraction.selection import Selection
@@ -78,14 +92,15 @@ def extract(
 
     output_format = extractions.choose_format(form, output)
     n_top = _parse_top(top or output_format.top)
-    selection = Selection(n_top, min_words, max_words, diversity, exclude)
+    selection = Selection(n_top, min_words, max_words, diversity, exclude, min_score)
     columns = Columns(text_column, id_column)
     documents = read_inputs(inputs, piped, columns, output)
 
     first = list(islice(documents, 1))  # so that bad input is refused before a model loads
-    for_model, for_output = tee(chain(first, documents))
+    for_texts, for_titles, for_output = tee(chain(first, documents), 3)
     extractor = load(model, encoder=encoder, heads=heads)
-    keyphrases = extractor.stream((document.text for document in for_model), selection)
+    headings = (document.shown_fields().get("title") if titles else None for document in for_titles)
+    keyphrases = extractor.stream((document.text for document in for_texts), selection, headings)
     results: extractions.Extractions = zip(for_output, keyphrases, strict=True)
     prints_to_terminal = output is None and sys.stdout.isatty()
     if sys.stderr.isatty() and not prints_to_terminal:

@@ -28,32 +28,49 @@ SEMI JOIN (SELECT hash, min(file) AS file FROM labels GROUP BY hash) USING (hash
 
 # A phrase's score in a document adds up its scores in the texts that were labelled one by one.
 # `place` packs a mention's sentence and offset into one number, so that its minimum is the first mention.
+# An accepted phrase is shown, and counted, by its accepted mentions. The list ends with the last of those
+# phrases, or with the tenth if that is later.
 _DOCUMENT_PHRASES = """
 WITH
     mentions AS (
         SELECT
-            doc_id, text_id, m.stem, m.score, m.end_char,
+            doc_id, text_id, is_label, m.stem, m.score, m.end_char,
             sentence_id * 4294967296 + m.start_char AS place
-        FROM (SELECT doc_id, text_id, sentence_id, unnest(mentions) AS m FROM sentences)
+        FROM (
+            SELECT doc_id, text_id, sentence_id, false AS is_label, unnest(candidates) AS m FROM sentences
+            UNION ALL
+            SELECT doc_id, text_id, sentence_id, true, unnest(mentions) FROM sentences
+        )
     ),
     in_texts AS (
         SELECT
-            doc_id, stem, any_value(score) AS score, count(*) AS n, min(place) AS place,
+            doc_id, stem, is_label, any_value(score) AS score, count(*) AS n, min(place) AS place,
             arg_min(end_char, place) AS end_char
-        FROM mentions GROUP BY doc_id, text_id, stem
+        FROM mentions GROUP BY doc_id, text_id, stem, is_label
     ),
     in_documents AS (
         SELECT
-            doc_id, list_sum(list_sort(list(score))) AS score, sum(n) AS n, min(place) AS place,
-            arg_min(end_char, place) AS end_char
-        FROM in_texts GROUP BY doc_id, stem
+            doc_id, stem, is_label, list_sum(list_sort(list(score))) AS score, sum(n) AS n,
+            min(place) AS place, arg_min(end_char, place) AS end_char
+        FROM in_texts GROUP BY doc_id, stem, is_label
+    ),
+    ranked AS (
+        SELECT
+            doc_id, stem, scored.score, label.is_label IS NOT NULL AS is_accepted,
+            row_number() OVER (
+                PARTITION BY doc_id ORDER BY scored.score DESC, scored.place, scored.end_char
+            ) AS rank,
+            coalesce(label.n, scored.n) AS mention_count, coalesce(label.place, scored.place) AS place,
+            coalesce(label.end_char, scored.end_char) AS end_char
+        FROM (FROM in_documents WHERE NOT is_label) AS scored
+        LEFT JOIN (FROM in_documents WHERE is_label) AS label USING (doc_id, stem)
+    ),
+    listed AS (
+        FROM ranked QUALIFY rank <= greatest(10, max(rank) FILTER (is_accepted) OVER (PARTITION BY doc_id))
     )
-SELECT
-    in_documents.doc_id, text[place % 4294967296 + 1 : end_char] AS phrase,
-    row_number() OVER (PARTITION BY in_documents.doc_id ORDER BY score DESC, place) AS rank,
-    score, n AS mention_count
-FROM in_documents JOIN sentences ON sentence_id = place // 4294967296
-ORDER BY min(sentence_id) OVER (PARTITION BY in_documents.doc_id), rank
+SELECT listed.*, text[place % 4294967296 + 1 : end_char] AS phrase
+FROM listed JOIN sentences ON sentence_id = place // 4294967296
+ORDER BY min(sentence_id) OVER (PARTITION BY listed.doc_id), rank
 """
 
 

@@ -6,6 +6,8 @@ was added, the views show that column as NULL.
 
 Columns = dict[str, str]
 
+_MENTIONS = "STRUCT(stem VARCHAR, start_char INTEGER, end_char INTEGER, score DOUBLE)[]"
+
 # A column of the texts or of the labels gets into the build by being listed here.
 SENTENCE_COLUMNS: Columns = {
     "sentence_id": "BIGINT",
@@ -20,7 +22,9 @@ SENTENCE_COLUMNS: Columns = {
     "tags": "VARCHAR[]",
     "labels": "TINYINT[]",
     "weights": "FLOAT[]",
-    "mentions": "STRUCT(stem VARCHAR, start_char INTEGER, end_char INTEGER, score DOUBLE)[]",
+    "signals": "TINYINT[]",
+    "mentions": _MENTIONS,
+    "candidates": _MENTIONS,
     "labelled_in": "VARCHAR",
 }
 
@@ -30,6 +34,8 @@ DOCUMENT_PHRASE_COLUMNS: Columns = {
     "rank": "INTEGER",
     "score": "DOUBLE",
     "mention_count": "INTEGER",
+    "is_accepted": "BOOLEAN",
+    "stem": "VARCHAR",
 }
 
 

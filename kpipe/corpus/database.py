@@ -18,15 +18,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-TEXT_HASH = "md5(text)::UUID"  # what `text_hash` gives
+# A document is labelled under its title. A wiki's sentence, which has a revision, is labelled alone.
+TEXT_HASH = (
+    "md5(CASE WHEN revision_id IS NULL THEN concat(nullif(title, '') || chr(0), text) ELSE text END)::UUID"
+)
 _MIN_MEMORY_BYTES = 160_000_000
 _MEMORY_BYTES_PER_ROW = 16  # what grouping and sorting on disk need in memory
 _ROWS_PER_FILE = 2**32
 
 
-def text_hash(text: str) -> bytes:
-    """The 16 bytes by which a text's labels are found."""
-    return hashlib.md5(text.encode(), usedforsecurity=False).digest()
+def text_hash(text: str, title: str | None = None) -> bytes:
+    """The 16 bytes by which the labels of a text under its title are found: `TEXT_HASH`, in Python."""
+    return hashlib.md5((f"{title}\0{text}" if title else text).encode(), usedforsecurity=False).digest()
 
 
 class TextDatabase:

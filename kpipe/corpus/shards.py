@@ -1,7 +1,8 @@
 """Labels are kept in shards, by the hash of their text, so that no text is labelled twice."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,17 +18,23 @@ class Shard:
 
     digest: str
     texts: pa.Array = field(compare=False, repr=False)
+    titles: pa.Array = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, texts: list[str]) -> "Shard":
-        """The shard of these texts, in this order."""
-        return cls(hashlib.sha256(b"".join(map(text_hash, texts))).hexdigest(), pa.array(texts))
+    def of(cls, texts: list[str], titles: list[str | None]) -> "Shard":
+        """The shard of these texts, in this order, each to be read under its title."""
+        digest = hashlib.sha256(b"".join(map(text_hash, texts, titles))).hexdigest()
+        return cls(digest, pa.array(texts), pa.array(titles, pa.string()))
 
-
-def with_hashes(labels: pa.Table, texts: Sequence[str]) -> pa.Table:
-    """A table of labels, with each row's `text_id` replaced by the hash of that text."""
-    hashes = pa.array(list(map(text_hash, texts)), pa.uuid()).take(labels["text_id"].combine_chunks())
-    return labels.drop_columns("text_id").append_column("hash", hashes)
+    def with_hashes(self, tables: Iterable[tuple[pa.Table, int]]) -> pa.Table:
+        """One table of its labels, from each chunk's with its number of texts. A hash replaces `text_id`."""
+        hashes = pa.array(list(map(text_hash, self.texts.to_pylist(), self.titles.to_pylist())), pa.uuid())
+        parts = []
+        for labels, n_texts in tables:
+            own = hashes.take(labels["text_id"].combine_chunks())
+            parts.append(labels.drop_columns("text_id").append_column("hash", own))
+            hashes = hashes[n_texts:]
+        return pa.concat_tables(parts)
 
 
 class Coverage:
@@ -68,5 +75,13 @@ class Coverage:
 
     def missing_shards(self, characters: int) -> Iterator[Shard]:
         """The unlabelled texts in order. After a failure, the shards still missing are cut the same."""
-        texts = (text for part in self._database.rows_at("missing") for text in part["text"].to_pylist())
-        return map(Shard.of, chunk_texts(texts, characters))
+        titles: deque[str | None] = deque()
+
+        def texts() -> Iterator[str]:
+            for part in self._database.rows_at("missing"):
+                is_document = part["revision_id"].null_count > 0
+                titles.extend(part["title"].to_pylist() if is_document else [None] * len(part))
+                yield from part["text"].to_pylist()
+
+        for chunk in chunk_texts(texts(), characters):
+            yield Shard.of(chunk, [titles.popleft() for _ in chunk])

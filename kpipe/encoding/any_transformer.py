@@ -34,13 +34,14 @@ class TransformersNetwork:
         outputs = (self._model(group) for group in by_group(ids, groups))
         return torch.cat([output.last_hidden_state.flatten(0, 1) for output in outputs])
 
-    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> Tensor:
-        sums = []
+    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> tuple[Tensor, Tensor]:
+        sums, states = [], []
         for group in by_group(ids, groups):
-            layers = self._model(group, output_attentions=True).attentions
-            received = [layers[layer][:, head].float().sum(1).flatten() for layer, head in heads]
+            output = self._model(group, output_attentions=True, output_hidden_states=True)
+            received = [output.attentions[layer][:, head].float().sum(1).flatten() for layer, head in heads]
             sums.append(torch.stack(received, 1))
-        return torch.cat(sums)
+            states.append(output.hidden_states[heads[-1][0]].flatten(0, 1))
+        return torch.cat(sums), torch.cat(states)
 
 
 def load_pretrained(folder: Path, **options: Any) -> Any:

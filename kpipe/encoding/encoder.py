@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.hardware import Hardware, MemoryGuard
+from kpipe.encoding.known import weights_id
 from kpipe.encoding.loading import load_network, load_tokenizer
 from kpipe.encoding.networks import Groups, Head
 from kpipe.text.arrays import Floats, Ints, bounds_of, ranges, row_of_each
@@ -35,6 +36,12 @@ class Windows:
     word_ids: Ints
     bounds: Ints
     n_words: int
+
+    @property
+    def pieces(self) -> Pieces:
+        """The pieces of each word."""
+        in_word = self.word_ids >= 0
+        return Pieces(self.ids[in_word], np.searchsorted(self.word_ids[in_word], np.arange(self.n_words + 1)))
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,19 @@ class WindowReader:
 
 
 class Encoder:
+    """A pretrained network, loaded on its device.
+
+    Args:
+        checkpoint: Its files.
+        hardware: Where it runs, and in what precision.
+        window_pieces: The most word pieces that it reads at once.
+
+    Attributes:
+        read: Turns words into the windows that the methods take.
+        width: The length of a word's vector.
+        weights_id: What it is known by, under any name.
+    """
+
     def __init__(
         self, checkpoint: Checkpoint, hardware: Hardware, window_pieces: int = WINDOW_PIECES
     ) -> None:
@@ -68,6 +88,7 @@ class Encoder:
         window_pieces = min(window_pieces, self.network.max_pieces)
         self.read = WindowReader(load_tokenizer(checkpoint), window_pieces)
         self.width = self.network.embeddings.shape[1]
+        self.weights_id = weights_id(checkpoint.folder)
         self._guard = MemoryGuard()
         # Below float32, each new size of batch compiles a kernel that is kept, so sizes are made few.
         self._pieces_step = 1 if hardware.precision == "float32" else min(64, window_pieces)
@@ -76,9 +97,26 @@ class Encoder:
         """The attention that each word receives, a column a head. An average piece receives 1."""
 
         def received(ids: Tensor, groups: Groups, words: Tensor, _: Tensor) -> Tensor:
-            return _sum_by(words, self.network.attention(ids, groups, heads))[1:]
+            return _sum_by(words, self.network.attention(ids, groups, heads)[0])[1:]
 
         return self._run(windows, received, len(heads))
+
+    def probe(
+        self, windows: Windows, heads: Sequence[Head], read: Callable[[Tensor, Tensor], Tensor], width: int
+    ) -> tuple[Floats, Floats]:
+        """`attention`, and from the same pass a row of `width` numbers for each word.
+
+        `read` makes those, on the device, from the words' attention and their vectors as they enter the
+        last head's layer.
+        """
+
+        def both(ids: Tensor, groups: Groups, words: Tensor, _: Tensor) -> Tensor:
+            received, states = self.network.attention(ids, groups, heads)
+            attention = _sum_by(words, received)[1:]
+            return torch.hstack([attention, read(attention, _mean_by(words, states.float())[1:])])
+
+        found = self._run(windows, both, len(heads) + width)
+        return found[:, : len(heads)], found[:, len(heads) :]
 
     def vectors(self, windows: Windows) -> Floats:
         """Each word's vector in context: the mean of its pieces after the last layer."""
@@ -112,8 +150,7 @@ class Encoder:
         return torch.from_numpy(array).to(self.hardware.device)
 
     def _vectors(self, ids: Tensor, groups: Groups, words: Tensor, _: Tensor) -> Tensor:
-        sums = _sum_by(words, self.network.states(ids, groups).float())
-        return (sums / words.bincount()[:, None])[1:]
+        return _mean_by(words, self.network.states(ids, groups).float())[1:]
 
     def _run(
         self, windows: Windows, compute: Callable[[Tensor, Groups, Tensor, Tensor], Tensor], width: int
@@ -144,3 +181,7 @@ class Encoder:
 
 def _sum_by(rows: Tensor, values: Tensor) -> Tensor:
     return values.new_zeros(int(rows.max()) + 1, values.shape[1]).index_add_(0, rows, values)
+
+
+def _mean_by(rows: Tensor, values: Tensor) -> Tensor:
+    return _sum_by(rows, values) / rows.bincount()[:, None]

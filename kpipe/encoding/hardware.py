@@ -9,6 +9,7 @@ import torch
 
 from kpipe import settings
 from kpipe.errors import InputError, unknown
+from kpipe.system.parallel import n_cores
 from kpipe.text.arrays import Ints
 
 T = TypeVar("T")
@@ -38,6 +39,8 @@ class Hardware:
             torch.empty(0, device=device)
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"KPIPE_DEVICE: torch cannot use {device!r}: {error}") from error
+        if torch.get_num_threads() > n_cores():  # torch does not know of a container's quota
+            torch.set_num_threads(n_cores())
         features = torch.cpu.get_capabilities()
         has_int8 = device == "cpu" and features.get("avx2")
         if device != "cpu":

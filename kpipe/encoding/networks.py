@@ -1,6 +1,7 @@
 """What an encoder's network does with packed windows: end to end in one row, with no padding."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -24,8 +25,21 @@ class Network(Protocol):
     def states(self, ids: Tensor, groups: Groups) -> Tensor:
         """Each piece's vector after the last layer."""
 
-    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> Tensor:
-        """The attention that each piece receives in each of the heads, which are in order."""
+    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> tuple[Tensor, Tensor]:
+        """The attention that each piece receives in each of the heads, which are in order.
+
+        Also each piece's vector as it enters the last head's layer.
+        """
+
+
+def write_heads(heads: Iterable[Head]) -> str:
+    """Heads as users give them: `3.9,4.0`."""
+    return ",".join(sorted(f"{layer}.{head}" for layer, head in heads))
+
+
+def read_heads(written: str) -> list[Head]:
+    """The heads in `3.9,4.0`."""
+    return [(int(layer), int(head)) for layer, head in re.findall(r"(\d+)\.(\d+)", written)]
 
 
 def by_group(packed: Tensor, groups: Groups) -> Iterator[Tensor]:

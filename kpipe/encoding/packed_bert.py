@@ -45,14 +45,14 @@ class PackedBert:
             hidden = self._layer(hidden, groups, f"encoder.layer.{layer}")
         return hidden
 
-    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> Tensor:
+    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> tuple[Tensor, Tensor]:
         hidden, received, last = self._embed(ids, groups), [], heads[-1][0]
         for layer in range(last + 1):
             if used := [head for at, head in heads if at == layer]:
                 received.append(self._received(hidden, groups, f"encoder.layer.{layer}", used))
             if layer < last:
                 hidden = self._layer(hidden, groups, f"encoder.layer.{layer}")
-        return torch.cat(received, 1)
+        return torch.cat(received, 1), hidden
 
     def _embed(self, ids: Tensor, groups: Groups) -> Tensor:
         positions = torch.cat([torch.arange(length).repeat(count) for count, length in groups])

@@ -28,6 +28,6 @@ FORMATS = {
     "conll": ExportFormat("corpus", "kpipe.export.corpus_to_conll:write"),
     "docbin": ExportFormat("corpus", "kpipe.export.corpus_to_docbin:write"),
     "paper": ExportFormat("corpus", "kpipe.export.corpus_to_paper:write"),
-    "model": ExportFormat("model", "kpipe.export.model_to_folder:write"),
+    "model": ExportFormat("model", "kpipe.storage.artifacts:Artifact.copy_to"),
 }
 DEFAULT_FORMATS = {"corpus": "parquet", "model": "model"}

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kpipe.extraction.candidates import Spans
 from kpipe.extraction.overlaps import choose_labels
+from kpipe.extraction.spans import Spans
 from kpipe.text.arrays import Bools, Floats, Ints, bounds_of
 
 

@@ -1,77 +1,80 @@
-"""Finding the runs of words that could be keyphrases."""
+"""The runs of words that could be keyphrases. They are generous, and overlap: the scorer chooses."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kpipe.text.arrays import Bools, Ints, ranges
+from kpipe.extraction.spans import MAX_RUN_WORDS, Spans, is_longer_than_a_letter, subspans
+from kpipe.extraction.symbols import Symbols
+from kpipe.text.arrays import Bools, Ints
 from kpipe.text.words import Words
 
-Tags = NDArray[np.str_]
-
-MAX_RUN_WORDS = 12  # a longer run is a list without commas, and is cut into several
-
-
-class Spans(NamedTuple):
-    """Runs of words, in order: `first[i]` up to but not including `stop[i]`."""
-
-    first: Ints
-    stop: Ints
+_MAX_PART_WORDS = 5
+_MAX_WORDS = MAX_RUN_WORDS + 3  # with a number or the rest of a title
 
 
-def is_noun(tags: Tags) -> Bools:
-    return np.strings.startswith(tags, "NN")
+@dataclass(frozen=True)
+class Candidates:
+    """The mentions that a batch of texts offers.
+
+    Attributes:
+        spans: The mentions, by their first words and then by length.
+        is_chunk: Which are whole noun phrases.
+        is_name: Which are names of several words.
+        is_compound: Which join or extend noun phrases, as "freedom of speech" does.
+        is_marked: Which the text itself marks as terms, by an acronym after them or by quotation marks.
+    """
+
+    words: Words
+    symbols: Symbols
+    spans: Spans
+    is_chunk: Bools
+    is_name: Bools
+    is_compound: Bools
+    is_marked: Bools
 
 
-def is_noun_or_adjective(tags: Tags) -> Bools:
-    return is_noun(tags) | np.strings.startswith(tags, "JJ")
+def noun_phrases(words: Words, classes: Ints) -> Spans:
+    """The whole noun phrases alone, which never overlap. `classes` are places in `WORD_CLASSES`."""
+    chunks = Spans(*Symbols(words, classes).find(words.language.grammar.chunk))
+    return chunks.take(is_longer_than_a_letter(words, chunks))
 
 
-def join_runs(words: Words, inside: Bools, may_end: Bools | None = None) -> Spans:
-    """The runs of `inside` words, each cut back to its last word that may end a phrase."""
-    begins = inside & (~np.roll(inside, 1) | words.opens_block)
-    index = np.arange(len(inside))
-    begins = inside & ((index - np.maximum.accumulate(index * begins)) % MAX_RUN_WORDS == 0)
-    first = np.flatnonzero(begins)
-    enders = np.flatnonzero(inside if may_end is None else inside & may_end)
-    stop = np.zeros_like(first)
-    np.maximum.at(stop, np.cumsum(begins)[enders] - 1, enders + 1)
-    first, stop = first[stop > 0], stop[stop > 0]
-    longer_than_a_letter = words.ends[stop - 1] - words.starts[first] > 1
-    return Spans(first[longer_than_a_letter], stop[longer_than_a_letter])
+def find_candidates(words: Words, classes: Ints) -> Candidates:
+    """Noun phrases, their parts, and the names and terms that join several of them."""
+    grammar, symbols = words.language.grammar, Symbols(words, classes)
+    kinds = [
+        symbols.find(grammar.chunk),
+        np.hstack([symbols.find(pattern, overlapped=True) for pattern in grammar.name]),
+        np.hstack([symbols.find(pattern, overlapped=True) for pattern in grammar.compound]),
+        np.hstack([words.long_forms, symbols.find(grammar.quoted)]),
+        np.stack(_parts(words, symbols)),
+    ]
+    found = Spans(*np.hstack(kinds))
+    kind_of_found = np.repeat(np.arange(len(kinds)), [kind.shape[1] for kind in kinds])
+    fits = (found.lengths <= _MAX_WORDS) & is_longer_than_a_letter(words, found)
+    found, kind_of_found = found.take(fits), kind_of_found[fits]
+    _, distinct, rows = np.unique(
+        found.first * (_MAX_WORDS + 1) + found.lengths, return_index=True, return_inverse=True
+    )
+    is_kind = np.zeros((len(kinds), len(distinct)), np.bool_)
+    is_kind[kind_of_found, rows] = True
+    return Candidates(words, symbols, found.take(distinct), *is_kind[:-1])
 
 
-def with_numbers(words: Words, spans: Spans) -> Spans:
-    """Each name takes a number that follows it, as in "Apollo 11", unless that starts a date or a sum."""
+def _parts(words: Words, symbols: Symbols) -> Spans:
+    """No part loses the number that belongs to it, and none is a lone word out of a longer name."""
     grammar = words.language.grammar
-    is_date, goes_on = words.where(grammar.date_word.fullmatch), ~words.opens_block
-    is_name = words.where(lambda form: form[0].isupper()) & ~is_date
-    is_number = words.where(grammar.name_number.fullmatch) & goes_on
-    is_counted = (is_date | words.where(grammar.counted.__contains__)) & goes_on
-    numbered = is_name & np.roll(is_number, -1) & ~np.roll(is_counted, -2)
-    is_free = spans.stop != np.roll(spans.first, -1)  # "5A" may start the next span
-    return Spans(spans.first, spans.stop + (numbered[spans.stop - 1] & is_free))
-
-
-def noun_phrases(words: Words, tags: Tags) -> Spans:
-    """Runs of adjectives, nouns and modifying participles that end in a noun, or in its number."""
-    grammar, content = words.language.grammar, words.is_content
-    adjective = content & (tags == "JJ")
-    noun = content & (is_noun(tags) | words.where(grammar.coined.fullmatch))
-    plain = noun | adjective | (content & words.where(lambda form: "-" in form))
-
-    # A participle before a noun is a modifier, not a verb, where a noun phrase must be under way.
-    before = np.roll(tags, 1)
-    after_determiner = (np.isin(before, grammar.determiner_tags) | np.roll(adjective, 1)) & ~words.opens_block
-    after_link = words.opens_sentence | np.isin(before, grammar.link_tags) | np.roll(plain, 1)
-    participle = ((tags == "VBG") & after_determiner) | ((tags == "VBN") & (after_determiner | after_link))
-    return with_numbers(words, join_runs(words, plain | (content & participle & np.roll(plain, -1)), noun))
-
-
-def subspans(spans: Spans, max_words: int) -> Spans:
-    """Every run of up to `max_words` within each span."""
-    lengths = spans.stop - spans.first
-    starts = ranges(spans.first, lengths)
-    choices = np.minimum(np.repeat(spans.stop, lengths) - starts, max_words)
-    return Spans(np.repeat(starts, choices), ranges(starts + 1, choices))
+    parts = subspans(Spans(*symbols.find(grammar.run)), _MAX_PART_WORDS)
+    first, last = parts.first, parts.stop - 1
+    in_name = symbols.are("PT")
+    goes_on_name = in_name & np.roll(in_name, 1) & ~words.opens_block
+    is_bound = symbols.are("+&") | np.roll(symbols.are("T&"), 1) & ~words.opens_block
+    cuts_name = goes_on_name[first] | np.roll(goes_on_name, -1)[last]
+    return parts.take(
+        symbols.are(grammar.part_starts)[first]
+        & symbols.are(grammar.part_ends)[last]
+        & ~is_bound[first]
+        & ~np.roll(is_bound, -1)[last]
+        & ~(cuts_name & (first == last) & ~words.is_acronym[first])
+    )

@@ -1,18 +1,18 @@
 """What every model is to its users: texts in, ranked keyphrases out."""
 
+import math
 import re
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise
-
-import numpy as np
+from itertools import zip_longest
 
 from kpipe.errors import InputError
 from kpipe.extraction.phrases import Ranking
-from kpipe.extraction.results import Keyphrase, Keyphrases, Mention, Results
-from kpipe.extraction.selection import Selection
+from kpipe.extraction.results import Keyphrases, Results
+from kpipe.extraction.selection import Selection, select_keyphrases
 from kpipe.languages import ENGLISH, Language
-from kpipe.text.arrays import bounds_of
+from kpipe.text.titles import as_heading
 from kpipe.text.windows import chunk_texts
 
 MAX_TEXT_CHARACTERS = 50_000_000
@@ -20,10 +20,17 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Extractor(ABC):
-    """A keyphrase model. A new one implements `rank`."""
+    """A keyphrase model, as `kpipe.load` returns it. A new kind of model implements `rank`.
+
+    Attributes:
+        language: The language that it reads.
+        chunk_characters: About how much text `rank` is given at a time.
+        reads_titles: Whether its scores gain from a title before the text.
+    """
 
     language: Language = ENGLISH
-    chunk_characters = 100_000  # how much text `rank` is given at a time
+    chunk_characters = 100_000
+    reads_titles = False
 
     @abstractmethod
     def rank(self, texts: list[str]) -> Ranking:
@@ -38,37 +45,98 @@ class Extractor(ABC):
         texts: Iterable[str],
         top: int | None = 10,
         *,
+        min_score: float | None = None,
+        titles: Iterable[str | None] | None = None,
         min_words: int = 1,
         max_words: int | None = None,
         diversity: float = 0.0,
         exclude: Iterable[str] = (),
     ) -> Results:
-        """The keyphrases of each text, best first.
+        """Find the keyphrases of each text.
 
         Args:
             texts: Any number of texts. For one, pass `[text]`.
-            top: The most phrases for a text, or None for all that the model accepts.
+            top: The most phrases for a text. None gives those that the model accepts, which are the ones
+                that labelling marks.
+            min_score: A cut-off of your own. With `top=None`, 0 gives every phrase that can be returned.
+            titles: A title or None for each text, as evidence for the scores. Mentions stay in the text.
             min_words: The fewest words in a phrase.
-            max_words: The most words in a phrase.
+            max_words: The most words in a phrase. Parts of longer phrases are then returned too.
             diversity: From 0 to 1, how much to hold back phrases that share words with better ones.
             exclude: Phrases to leave out, in any letter case or inflection.
-        """
-        selection = Selection(top, min_words, max_words, diversity, _strings(exclude, "exclude"))
-        return Results(self.stream(texts, selection))
 
-    def stream(self, texts: Iterable[str], selection: Selection) -> Iterator[Keyphrases]:
+        Returns:
+            For each text a list of `Keyphrase`s, best first.
+
+        Raises:
+            TypeError: If `texts` or another list is one string, or holds what is no string.
+            InputError: If an option is out of range, or a text is over 50 million characters.
+
+        Example:
+            >>> import kpipe
+            >>> model = kpipe.load("salience")
+            >>> (found,) = model.extract(["The Bank of Japan raised its rate. The Bank of Japan may wait."])
+            >>> found[0].text, len(found[0].mentions)
+            ('Bank of Japan', 2)
+        """
+        selection = Selection(
+            top=top,
+            min_score=min_score,
+            min_words=min_words,
+            max_words=max_words,
+            diversity=diversity,
+            exclude=tuple(checked_strings(exclude, "exclude")),
+        )
+        return Results(self.stream(texts, selection, titles))
+
+    def stream(
+        self, texts: Iterable[str], selection: Selection, titles: Iterable[str | None] | None = None
+    ) -> Iterator[Keyphrases]:
         """`extract`, lazily, for more texts than fit in memory."""
-        for ranking in self.rank_chunks(self.chunks(texts)):
-            yield from _keyphrases(ranking, selection)
+        for ranking in self.rankings(texts, titles):
+            yield from select_keyphrases(ranking, selection)
+
+    def rankings(self, texts: Iterable[str], titles: Iterable[str | None] | None = None) -> Iterator[Ranking]:
+        """`rank` for any number of texts, a chunk at a time. Each is read under its title, if it has one."""
+        if titles is None:
+            yield from self.rank_chunks(self.chunks(texts))
+            return
+        heading_lengths: deque[int] = deque()
+
+        def under_headings() -> Iterator[str]:
+            for text, title in with_titles(texts, titles):
+                heading = as_heading(title, text) if self.reads_titles else ""
+                heading_lengths.append(len(heading))
+                yield heading + text
+
+        for ranking in self.rank_chunks(chunk_texts(under_headings(), self.chunk_characters)):
+            yield ranking.after([heading_lengths.popleft() for _ in ranking.phrases.words.texts])
 
     def chunks(self, texts: Iterable[str]) -> Iterator[list[str]]:
-        return chunk_texts(_strings(texts, "texts"), self.chunk_characters)
+        """The texts, checked, in lists of the size that `rank` likes."""
+        return chunk_texts(checked_strings(texts, "texts"), self.chunk_characters)
 
 
-def _strings(values: Iterable[str], name: str) -> Iterator[str]:
+def with_titles(texts: Iterable[str], titles: Iterable[str | None]) -> Iterator[tuple[str, str]]:
+    """Each text with its title, both checked. A missing title, None or a table's NaN, is the empty one."""
+    for text, title in zip_longest(
+        checked_strings(texts, "texts"), checked_strings(titles, "titles", blank=True)
+    ):
+        if text is None or title is None:
+            raise InputError("`titles` must have one title, or None, for each text.")
+        yield text, title
+
+
+def checked_strings(values: Iterable[object], name: str, *, blank: bool = False) -> Iterator[str]:
+    """The values, with an error that says `name` at the first that is no text.
+
+    With `blank`, None and NaN stand for the empty string.
+    """
     if isinstance(values, str | bytes | Mapping) or hasattr(values, "columns"):  # a data frame
         raise TypeError(f"`{name}` must be a list of strings, not a {type(values).__name__}.")
     for i, value in enumerate(values):
+        if blank and (value is None or (isinstance(value, float) and math.isnan(value))):
+            value = ""
         if not isinstance(value, str):
             raise TypeError(f"`{name}[{i}]` must be a string, not {value!r:.40}.")
         if len(value) > MAX_TEXT_CHARACTERS:
@@ -76,21 +144,3 @@ def _strings(values: Iterable[str], name: str) -> Iterator[str]:
         if not value.isascii() and _SURROGATE.search(value):
             raise InputError(f"`{name}[{i}]` holds half a surrogate pair: it was not decoded properly.")
         yield value
-
-
-def _keyphrases(ranking: Ranking, selection: Selection) -> Iterator[Keyphrases]:
-    phrases, words = ranking.phrases, ranking.phrases.words
-    order = np.argsort(phrases.of_mention, kind="stable")
-    starts = words.starts[phrases.spans.first[order]].tolist()
-    ends = words.ends[phrases.spans.stop[order] - 1].tolist()
-    types = [ranking.types[i] for i in order] if ranking.types else [None] * len(order)
-    mentions = tuple(map(Mention._make, zip(starts, ends, types, strict=True)))
-    rows = list(pairwise(bounds_of(phrases.counts).tolist()))
-    scores = ranking.scores.tolist()
-    for text, chosen in zip(words.texts, selection.choose(ranking), strict=True):
-        found = Keyphrases()
-        found.text = text
-        for i in chosen:
-            a, b = rows[i]
-            found.append(Keyphrase(text[starts[a] : ends[a]], scores[i], mentions[a:b]))
-        yield found

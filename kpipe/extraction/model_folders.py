@@ -6,7 +6,7 @@ from typing import Any
 
 from kpipe.errors import InputError
 
-FORMAT = 1
+FORMAT = 2  # from 2, a tagger may have a scorer and says its language
 
 
 def write_config(folder: Path, kind: str, **fields: object) -> None:

@@ -5,14 +5,13 @@ Every function takes spans in order of their starts, counted in words or in char
 
 import numpy as np
 
-from kpipe.extraction.candidates import Spans
+from kpipe.extraction.spans import Spans
 from kpipe.text.arrays import Bools, Floats, Ints, ranges
 
 
 def nested_pairs(spans: Spans) -> tuple[Ints, Ints]:
     """The numbers of every two spans of which the first, `outer`, holds the second, `inner`."""
-    low, high = np.searchsorted(spans.first, spans)
-    outer, inner = np.repeat(np.arange(len(low)), high - low), ranges(low, high - low)
+    outer, inner = _starting_within(spans)
     is_inside = (spans.stop[inner] <= spans.stop[outer]) & (inner != outer)
     return outer[is_inside], inner[is_inside]
 
@@ -35,3 +34,23 @@ def choose_labels(spans: Spans, phrase_ids: Ints, scores: Floats) -> Bools:
             taken[first:stop] = b"\1" * (stop - first)
             is_label[mention] = True
     return is_label
+
+
+def is_outdone(spans: Spans, scores: Floats) -> Bools:
+    """Which mentions lie inside a better one, or run across the edge of one that does not."""
+    outer, inner = nested_pairs(spans)
+    outdone = np.zeros(len(scores), np.bool_)
+    outdone[inner[scores[outer] >= scores[inner]]] = True
+    rest = np.flatnonzero(~outdone)
+    first, stop = spans.take(rest)
+    earlier, later = _starting_within(spans.take(rest))
+    crosses = (first[later] > first[earlier]) & (stop[later] > stop[earlier])
+    earlier, later = rest[earlier[crosses]], rest[later[crosses]]
+    outdone[np.where(scores[earlier] >= scores[later], later, earlier)] = True
+    return outdone
+
+
+def _starting_within(spans: Spans) -> tuple[Ints, Ints]:
+    """Each span, paired with every span that starts within it."""
+    low, high = np.searchsorted(spans.first, spans)
+    return np.repeat(np.arange(len(low)), high - low), ranges(low, high - low)

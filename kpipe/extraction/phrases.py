@@ -1,98 +1,111 @@
-"""Grouping mentions into phrases, and scoring phrases from the weights of their words."""
+"""Grouping mentions into phrases, and a model's scores for them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from typing import Self
 
 import numpy as np
 
-from kpipe.extraction.candidates import Spans
-from kpipe.text.arrays import Floats, Ints, range_sums
-from kpipe.text.stems import stem_phrases
+from kpipe.extraction.spans import Spans
+from kpipe.languages import Language
+from kpipe.text.arrays import Bools, Floats, Ints, bounds_of, range_sums
 from kpipe.text.words import Words
-
-# The exponents and factors of `salience`: a logistic fit on the Inspec and DUC training and dev
-# sets and on whole ScienceIE training articles, rounded.
-_WEIGHT_POWER = 1.5
-_MENTIONS_POWER = 0.7
-_WORD_COUNT_POWER = 0.2
-_POSITION_POWER = -0.55
-_FLAT_AFTER_WORDS = 400
-_LENGTH_FACTORS = np.array([np.nan, 0.2, 1.0, 1.1, 0.8, 0.55, 0.4, 0.2])  # by words; 7 or more last
-_ACRONYM_FACTOR = 1.8
 
 
 class Phrases:
-    """The mentions in a batch of texts, grouped within each text by their stems.
+    """The mentions in a batch of texts, grouped within each text where they differ only by inflection.
 
     Phrases are numbered in the order of their first mentions.
+
+    Attributes:
+        spans: The mentions.
+        of_mention: Each mention's phrase.
+        stems: Each phrase's key: its words in lower case, uninflected, and without hyphens.
+        counts: How many mentions each has.
+        first_mentions: The number of each one's first mention.
+        first: The first word of that mention.
+        lengths: The words in that mention.
+        text_ids: The text that each is in.
     """
 
     def __init__(self, words: Words, spans: Spans) -> None:
         self.words = words
         self.spans = spans
-        self._form_stems = stem_phrases(words.forms, words.language)
-        stems = words.spread(self._form_stems)
-        joined = [
-            " ".join(stems[a:b]).replace(" - ", " ")
-            for a, b in zip(spans.first.tolist(), spans.stop.tolist(), strict=True)
-        ]
-        keys = list(zip(words.text_ids[spans.first].tolist(), joined, strict=True))
-        self._ids = dict(zip(dict.fromkeys(keys), count()))
-        self.of_mention: Ints = np.fromiter(map(self._ids.__getitem__, keys), np.int64, len(keys))
-        self.stems = [stem for _, stem in self._ids]
-        _, first_mentions, self.counts = np.unique(self.of_mention, return_index=True, return_counts=True)
-        self.first = spans.first[first_mentions]
+        keys = _span_keys(words, spans)
+        key_ids = _numbered(keys)
+        in_text = words.text_ids[spans.first] * len(keys) + key_ids
+        _, first_mentions, groups = np.unique(in_text, return_index=True, return_inverse=True)
+        self.first_mentions: Ints = np.sort(first_mentions)
+        self.of_mention: Ints = np.argsort(np.argsort(first_mentions))[groups]
+        self.stems = [keys[mention] for mention in self.first_mentions.tolist()]
+        self.counts: Ints = np.bincount(self.of_mention)
+        self.first = spans.first[self.first_mentions]
+        self.lengths = spans.lengths[self.first_mentions]
         self.text_ids = words.text_ids[self.first]
-        self.lengths = spans.stop[first_mentions] - self.first
+
+    def __len__(self) -> int:
+        return len(self.counts)
 
     def mean(self, of_words: Floats) -> Floats:
         """The mean over the words of a mention, and then over a phrase's mentions."""
-        of_mentions = range_sums(of_words, *self.spans) / (self.spans.stop - self.spans.first)
-        return np.bincount(self.of_mention, of_mentions, len(self.counts)) / self.counts
+        of_mentions = range_sums(of_words, *self.spans) / self.spans.lengths
+        return np.bincount(self.of_mention, of_mentions, len(self)) / self.counts
 
     @cached_property
     def terms(self) -> Ints:
-        """For each word, a number that it shares with the words of its stem in its text."""
-        ids = dict(zip(dict.fromkeys(self._form_stems), count()))
-        of_forms = np.array([ids[stem] for stem in self._form_stems], np.int64)
-        keys = self.words.text_ids * len(ids) + of_forms[self.words.form_ids]
-        return np.unique(keys, return_inverse=True)[1]
+        """For each word, a number that it shares with its inflections in its text."""
+        words = self.words
+        in_text = words.text_ids * len(words.forms) + _numbered(words.keys)[words.form_ids]
+        return np.unique(in_text, return_inverse=True)[1]
 
-    def salience(self, weights: Floats) -> Floats:
-        """Scores that favour heavy words, repetition, an early start and two or three words."""
-        acronyms = self.words.where(lambda form: form[:2].isupper() and not form[1:].islower())
-        word_counts = np.exp(self.mean(np.log(np.bincount(self.terms)[self.terms])))
-        position = 1 + np.minimum(self.words.positions[self.first], _FLAT_AFTER_WORDS) / 10
-        scores: Floats = (
-            self.mean(weights) ** _WEIGHT_POWER
-            * (self.counts + self._mentions_as_acronym(np.flatnonzero(acronyms))) ** _MENTIONS_POWER
-            * word_counts**_WORD_COUNT_POWER
-            * position**_POSITION_POWER
-            * _LENGTH_FACTORS.take(self.lengths, mode="clip")
-            * np.where((self.lengths == 1) & acronyms[self.first], _ACRONYM_FACTOR, 1)
-        )
-        return scores
+    @cached_property
+    def term_counts(self) -> Ints:
+        """For each word, how often it occurs in its text, in any inflection."""
+        return np.bincount(self.terms)[self.terms]
 
-    def _mentions_as_acronym(self, acronyms: Ints) -> Ints:
-        """How often each phrase is named by an acronym that follows it in brackets."""
-        counts = np.zeros_like(self.counts)
-        defining = np.flatnonzero(np.isin(self.spans.stop + 1, acronyms))
-        for mention, stop in zip(defining.tolist(), self.spans.stop[defining].tolist(), strict=True):
-            bracket, acronym = self.words.form_ids[stop : stop + 2]
-            short = self._ids.get((int(self.words.text_ids[stop]), self._form_stems[acronym]))
-            if self.words.forms[bracket] == "(" and short is not None:
-                counts[self.of_mention[mention]] = self.counts[short]
+    @cached_property
+    def acronym_counts(self) -> Ints:
+        """For each phrase, how often its text uses an acronym that it defines for that phrase."""
+        first, stop = self.words.long_forms
+        long_form_ending_at = np.full(len(self.words) + 1, -1)
+        long_form_ending_at[stop] = first
+        defining = long_form_ending_at[self.spans.stop] == self.spans.first
+        counts = np.zeros(len(self), np.int64)
+        counts[self.of_mention[defining]] = self.term_counts[self.spans.stop[defining] + 1]
         return counts
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """What a model finds in a batch of texts: phrases, a score for each, and any mention types."""
+    """What a model finds in a batch of texts.
+
+    Attributes:
+        phrases: All that it considered.
+        scores: For each phrase, higher for a better one.
+        types: For each mention, if the model gives types.
+        threshold: If it is set, the scores are probabilities, the mentions may overlap, and a phrase is
+            accepted from this score up. If not, every phrase is accepted.
+    """
 
     phrases: Phrases
     scores: Floats
     types: list[str] | None = None
+    threshold: float | None = None
+
+    def after(self, n_characters: Sequence[int]) -> Self:
+        """This ranking without so many first characters of each text. The scores stay."""
+        return self._on_words(*self.phrases.words.after(n_characters)) if any(n_characters) else self
+
+    def _on_words(self, words: Words, remain: Bools) -> Self:
+        spans, new_numbers = self.phrases.spans, bounds_of(remain)
+        kept = np.flatnonzero(remain[spans.first])
+        phrases = Phrases(words, Spans(new_numbers[spans.first[kept]], new_numbers[spans.stop[kept]]))
+        scores = self.scores[self.phrases.of_mention[kept[phrases.first_mentions]]]
+        return replace(
+            self, phrases=phrases, scores=scores, types=self.types and [self.types[i] for i in kept]
+        )
 
     def places(self) -> Ints:
         """Each phrase's place in its text's list, from 0. The earlier wins a tie."""
@@ -104,3 +117,23 @@ class Ranking:
     def best_first(self) -> Ints:
         """The phrases by text, then by score."""
         return np.lexsort((-self.scores, self.phrases.text_ids))
+
+
+def phrase_keys(phrases: Sequence[str], language: Language) -> list[str]:
+    """What `Phrases.stems` would be for each of these phrases."""
+    words = Words.split(phrases, language)
+    return _span_keys(words, Spans(words.bounds[:-1], words.bounds[1:]))
+
+
+def _span_keys(words: Words, spans: Spans) -> list[str]:
+    """Slices of one string of all the words' keys, which is quicker than joining each span's."""
+    spaced = [f"{key} " if key else "" for key in words.keys]
+    offsets = bounds_of(np.fromiter(map(len, spaced), np.int64, len(spaced))[words.form_ids])
+    line, starts = "".join(words.spread(spaced)), offsets[spans.first]
+    ends = np.maximum(offsets[spans.stop] - 1, starts)
+    return [line[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def _numbered(keys: list[str]) -> Ints:
+    numbers = dict(zip(dict.fromkeys(keys), count()))
+    return np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))

@@ -4,7 +4,13 @@ from typing import NamedTuple
 
 
 class Mention(NamedTuple):
-    """Where a phrase occurs: `text[start:end]`."""
+    """One place where a phrase occurs.
+
+    Attributes:
+        start: Its first character, from 0.
+        end: The character after its last, so that `text[start:end]` is the mention.
+        type: Such as "Material", from a model that gives types; else None.
+    """
 
     start: int
     end: int
@@ -12,7 +18,13 @@ class Mention(NamedTuple):
 
 
 class Keyphrase(NamedTuple):
-    """A phrase as it is first written, its score (higher is better), and all its mentions."""
+    """A phrase of one text.
+
+    Attributes:
+        text: Its first mention, as written.
+        score: Higher is better. From `salience` or a tagger, the probability that it is a keyphrase.
+        mentions: Where it occurs, in any letter case or inflection, in order.
+    """
 
     text: str
     score: float
@@ -20,17 +32,23 @@ class Keyphrase(NamedTuple):
 
 
 class Keyphrases(list[Keyphrase]):
-    """The keyphrases of one `text`: a list, which a notebook shows highlighted in that text."""
+    """The keyphrases of one text, best first: a list, which a notebook shows highlighted in that text.
 
-    __slots__ = ("text",)
+    Attributes:
+        text: The text.
+        language: The code of the language that it was read in.
+    """
+
+    __slots__ = ("language", "text")
     text: str
+    language: str
 
     def _repr_html_(self) -> str:
         return Results([self])._repr_html_()
 
 
 class Results(list[Keyphrases]):
-    """A list with the keyphrases of each text."""
+    """A list with the `Keyphrases` of each text."""
 
     def _repr_html_(self) -> str:
         from kpipe.display.pages import render

@@ -1,58 +1,76 @@
 """Choosing which of a text's scored phrases to return."""
 
 import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
 from kpipe.errors import InputError
-from kpipe.extraction.phrases import Ranking
+from kpipe.extraction.overlaps import choose_labels, is_outdone
+from kpipe.extraction.phrases import Ranking, phrase_keys
+from kpipe.extraction.results import Keyphrase, Keyphrases, Mention
 from kpipe.languages import Language
-from kpipe.text.stems import stem_phrases
+from kpipe.text.arrays import Bools, bounds_of, ranges
 
 
+@dataclass(frozen=True)
 class Selection:
-    """The options of `Extractor.extract`, checked."""
+    """The options of `Extractor.extract`, which describes them.
 
-    def __init__(
-        self,
-        top: int | None = 10,
-        min_words: int = 1,
-        max_words: int | None = None,
-        diversity: float = 0.0,
-        exclude: Iterable[str] = (),
-    ) -> None:
-        if top is not None and top < 1:
-            raise InputError(f"`top` must be at least 1, not {top}.")
-        if min_words < 1 or (max_words is not None and max_words < min_words):
+    Raises:
+        InputError: If an option is out of its range.
+    """
+
+    top: int | None = 10
+    min_words: int = 1
+    max_words: int | None = None
+    diversity: float = 0.0
+    exclude: tuple[str, ...] = ()
+    min_score: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.top is not None and self.top < 1:
+            raise InputError(f"`top` must be at least 1, not {self.top}.")
+        if self.min_words < 1 or (self.max_words is not None and self.max_words < self.min_words):
             raise InputError(
-                f"No phrase has from {min_words} (`min_words`) to {max_words} (`max_words`) words."
+                f"No phrase has from {self.min_words} (`min_words`) to {self.max_words} (`max_words`) words."
             )
-        if not 0 <= diversity <= 1:
-            raise InputError(f"`diversity` must be from 0 to 1, not {diversity}.")
-        self._top = top
-        self._min_words = min_words
-        self._max_words = max_words or np.inf
-        self._diversity = diversity
-        self._excluded = tuple(exclude)
+        if not 0 <= self.diversity <= 1:
+            raise InputError(f"`diversity` must be from 0 to 1, not {self.diversity}.")
+        if self.min_score is not None and np.isnan(self.min_score):
+            raise InputError("`min_score` must be a number, not NaN.")
 
-    def choose(self, ranking: Ranking) -> Iterator[list[int]]:
-        """For each text, the numbers of its chosen phrases, best first. The earlier wins a tie."""
+    def mentions(self, ranking: Ranking) -> Bools:
+        """Which of a ranking's mentions may be returned. With no `top` and no `min_score`: its labels."""
+        phrases, wants_labels = ranking.phrases, self.top is None and self.min_score is None
+        allowed = (phrases.lengths >= self.min_words) & (phrases.lengths <= (self.max_words or np.inf))
+        least_score = ranking.threshold if wants_labels else self.min_score
+        if least_score is not None:
+            allowed &= ranking.scores >= least_score
+        kept, scores = allowed[phrases.of_mention], ranking.scores[phrases.of_mention]
+        if ranking.threshold is not None:
+            kept[kept] = ~is_outdone(phrases.spans.take(kept), scores[kept])
+        if self.exclude:  # only now, so that the pieces of an excluded phrase do not take its place
+            excluded = _keys_of(self.exclude, phrases.words.language)
+            kept &= np.array([stem not in excluded for stem in phrases.stems], np.bool_)[phrases.of_mention]
+        if ranking.threshold is not None and wants_labels:
+            kept[kept] = choose_labels(phrases.spans.take(kept), phrases.of_mention[kept], scores[kept])
+        return kept
+
+    def phrases(self, ranking: Ranking, mentions: Bools) -> Iterator[list[int]]:
+        """For each text, the numbers of its chosen phrases among those with `mentions`, best first."""
         phrases = ranking.phrases
-        allowed = (phrases.lengths >= self._min_words) & (phrases.lengths <= self._max_words)
-        if self._excluded:
-            excluded = _stems_of(self._excluded, phrases.words.language)
-            allowed &= np.array([stem not in excluded for stem in phrases.stems], np.bool_)
-        order = ranking.best_first()
-        order = order[allowed[order]]
+        present = np.unique(phrases.of_mention[mentions])
+        order = present[np.lexsort((-ranking.scores[present], phrases.text_ids[present]))]
         bounds = np.searchsorted(phrases.text_ids[order], np.arange(len(phrases.words.texts) + 1))
         numbers = order.tolist()
         for start, stop in pairwise(bounds.tolist()):
             best_first = numbers[start:stop]
-            yield self._diverse(ranking, best_first) if self._diversity else best_first[: self._top]
+            yield self._diverse(ranking, best_first) if self.diversity else best_first[: self.top]
 
     def _diverse(self, ranking: Ranking, best_first: list[int]) -> list[int]:
         """Greedily, with each score cut by the share of the phrase's words that are already chosen.
@@ -61,22 +79,48 @@ class Selection:
         """
         heap = [(-float(ranking.scores[i]), rank, i) for rank, i in enumerate(best_first)]
         chosen: list[int] = []
-        uses: dict[str, int] = defaultdict(int)
-        while heap and len(chosen) != self._top:
+        uses: Counter[str] = Counter()
+        while heap and len(chosen) != self.top:
             stale, rank, i = heapq.heappop(heap)
             stems = ranking.phrases.stems[i].split()
             repeats = sum(uses[stem] for stem in stems) / len(stems)
-            fresh = -float(ranking.scores[i]) * (1 - self._diversity) ** (2 * repeats)
+            fresh = -float(ranking.scores[i]) * (1 - self.diversity) ** (2 * repeats)
             if fresh > stale:
                 heapq.heappush(heap, (fresh, rank, i))
             else:
                 chosen.append(i)
-                for stem in stems:
-                    uses[stem] += 1
+                uses.update(stems)
         return chosen
 
 
+def select_keyphrases(ranking: Ranking, selection: Selection) -> Iterator[Keyphrases]:
+    """The chosen phrases of each of a ranking's texts."""
+    phrases, words = ranking.phrases, ranking.phrases.words
+    is_kept = selection.mentions(ranking)
+    of_texts = list(selection.phrases(ranking, is_kept))
+    chosen = np.array([phrase for of_text in of_texts for phrase in of_text], np.int64)
+
+    # The chosen phrases' mentions, as a ragged array.
+    kept = np.flatnonzero(is_kept)
+    by_phrase = kept[np.argsort(phrases.of_mention[kept], kind="stable")]
+    counts = np.bincount(phrases.of_mention[kept], minlength=len(phrases))
+    rows = by_phrase[ranges(bounds_of(counts)[chosen], counts[chosen])]
+    starts = words.starts[phrases.spans.first[rows]].tolist()
+    ends = words.ends[phrases.spans.stop[rows] - 1].tolist()
+    types = [ranking.types[row] for row in rows] if ranking.types else [None] * len(rows)
+    mentions = tuple(map(Mention._make, zip(starts, ends, types, strict=True)))
+
+    bounds = bounds_of(counts[chosen]).tolist()
+    in_order = zip(bounds, bounds[1:], ranking.scores[chosen].tolist(), strict=False)
+    for text, of_text in zip(words.texts, of_texts, strict=True):
+        found = Keyphrases(
+            Keyphrase(text[starts[first] : ends[first]], score, mentions[first:stop])
+            for first, stop, score in islice(in_order, len(of_text))
+        )
+        found.text, found.language = text, words.language.code
+        yield found
+
+
 @lru_cache(maxsize=8)
-def _stems_of(phrases: tuple[str, ...], language: Language) -> frozenset[str]:
-    spaced = [phrase.replace(language.possessive, f" {language.possessive}") for phrase in phrases]
-    return frozenset(stem_phrases(spaced, language))
+def _keys_of(phrases: tuple[str, ...], language: Language) -> frozenset[str]:
+    return frozenset(phrase_keys(phrases, language))

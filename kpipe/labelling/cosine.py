@@ -5,11 +5,11 @@ Self-Labelling" (2019): keywords are the words closest to their sentence's mean 
 import numpy as np
 
 from kpipe.encoding.encoder import Windows
-from kpipe.extraction.candidates import is_noun_or_adjective, join_runs
 from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.extraction.scorer import Evidence
+from kpipe.extraction.spans import join_runs
 from kpipe.labelling.labeller import Labeller
-from kpipe.text.arrays import Floats
-from kpipe.text.tags import Syntax
+from kpipe.text.tags import Syntax, is_noun_or_adjective
 from kpipe.text.words import Words
 
 KEPT_SHARE = 0.85  # of the nouns and adjectives; the paper gives none, and its released data has this
@@ -21,11 +21,11 @@ class CosineLabeller(Labeller):
 
     uses_entities = True
 
-    def weigh(self, windows: Windows) -> Floats:
-        return self.encoder.cosines(windows)
+    def weigh(self, windows: Windows) -> Evidence:
+        return Evidence.of_weights(self.encoder.cosines(windows))
 
-    def phrase(self, words: Words, syntax: Syntax, weights: Floats) -> Ranking:
-        content = words.is_content
+    def phrase(self, words: Words, syntax: Syntax, evidence: Evidence) -> Ranking:
+        content, weights = words.is_content, evidence.weights
         keywords = content & ~np.isin(syntax.entities, _NOT_NAMES)
 
         eligible = np.flatnonzero(content & is_noun_or_adjective(syntax.tags))

@@ -1,13 +1,16 @@
-"""The default labeller: noun phrases, ranked by the attention that their words receive."""
+"""The default labeller: candidate terms, scored from a small encoder's attention and word vectors."""
 
 import numpy as np
+from torch import Tensor
 
 from kpipe.encoding.encoder import Encoder, Windows
-from kpipe.encoding.networks import Head
+from kpipe.encoding.networks import Head, write_heads
 from kpipe.errors import InputError
-from kpipe.extraction.candidates import noun_phrases
-from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.extraction.phrases import Ranking
+from kpipe.extraction.scorer import Evidence, Scorer, default_scorer
+from kpipe.extraction.symbols import word_classes
 from kpipe.labelling.labeller import Labeller
+from kpipe.labelling.probe import Probe, context_inputs, piece_signals
 from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import Floats
 from kpipe.text.tags import Syntax
@@ -17,10 +20,18 @@ from kpipe.text.words import Words
 class SalienceLabeller(Labeller):
     """A word's weight is its mean attention over `heads`. Layers above the last head never run.
 
-    A head that is listed twice counts twice. With none given, all heads of the first layer serve.
+    Args:
+        encoder: As for `Labeller`, like `pipeline` and `language`.
+        heads: Layers and heads. One that is listed twice counts twice. By default, all of the first layer.
+        scorer: By default, the language's scorer for this encoder and these heads.
+
+    Raises:
+        InputError: If the encoder lacks one of the heads.
     """
 
     uses_heads = True
+    uses_scorer = True
+    reads_titles = True
 
     def __init__(
         self,
@@ -28,6 +39,7 @@ class SalienceLabeller(Labeller):
         heads: list[Head] | None = None,
         pipeline: str | None = None,
         language: Language = ENGLISH,
+        scorer: Scorer | None = None,
     ) -> None:
         n_layers, n_heads = encoder.network.n_layers, encoder.network.n_heads
         heads = heads or [(0, head) for head in range(n_heads)]
@@ -39,10 +51,24 @@ class SalienceLabeller(Labeller):
         super().__init__(encoder, pipeline, language)
         self.heads = sorted(set(heads))
         self._shares = np.array([heads.count(head) / len(heads) for head in self.heads], np.float32)
+        self.scorer = scorer or default_scorer(language, encoder.weights_id, write_heads(heads))
+        if self.scorer.encoder:
+            self._probe = Probe.of(self.scorer, "context").to(encoder.hardware.device)
+            self._piece_signals = piece_signals(self.scorer, encoder.network.embeddings)
 
-    def weigh(self, windows: Windows) -> Floats:
-        return self.encoder.attention(windows, self.heads) @ self._shares
+    def weigh(self, windows: Windows) -> Evidence:
+        if not self.scorer.encoder:
+            return Evidence.of_weights(self.mean_attention(self.encoder.attention(windows, self.heads)))
+        attention, context = self.encoder.probe(windows, self.heads, self._signals, self.scorer.n_signals)
+        return Evidence(self.mean_attention(attention), context, windows.pieces.mean(self._piece_signals))
 
-    def phrase(self, words: Words, syntax: Syntax, weights: Floats) -> Ranking:
-        phrases = Phrases(words, noun_phrases(words, syntax.tags))
-        return Ranking(phrases, phrases.salience(weights))
+    def phrase(self, words: Words, syntax: Syntax, evidence: Evidence) -> Ranking:
+        return self.scorer.rank(words, word_classes(syntax.tags, self.language), evidence)
+
+    def mean_attention(self, attention: Floats) -> Floats:
+        """The words' weights, from a column for each of `heads`."""
+        return attention @ self._shares
+
+    def _signals(self, attention: Tensor, vectors: Tensor) -> Tensor:
+        signals: Tensor = self._probe(context_inputs(attention, vectors))
+        return signals

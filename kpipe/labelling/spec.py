@@ -15,6 +15,7 @@ from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.extraction.fingerprint import analysis_fingerprint
 from kpipe.extraction.registry import LABELLERS
+from kpipe.extraction.scorer import Scorer, default_scorer
 from kpipe.languages import ENGLISH, Language, find_language
 from kpipe.system.hashing import hash_folder
 
@@ -48,6 +49,7 @@ class LabellerSpec:
         pipeline_revision: The spaCy pipeline's version, or the hash of its folder.
         encoder: The encoder's name or folder.
         pipeline: The spaCy pipeline's name or folder, unless it is the language's own.
+        weights_id: What the encoder is known by, which chooses its scorer.
         on_cpu: Whether the encoder runs on a CPU.
     """
 
@@ -60,6 +62,7 @@ class LabellerSpec:
     pipeline_revision: str
     encoder: str = field(compare=False)
     pipeline: str | None = field(compare=False)
+    weights_id: str = field(compare=False, repr=False)
     on_cpu: bool = field(compare=False, repr=False)
 
     @classmethod
@@ -77,7 +80,7 @@ class LabellerSpec:
             InputError: If the encoder or pipeline is unknown, or `heads` do not apply.
         """
         from kpipe.encoding.hardware import Hardware
-        from kpipe.encoding.known import known_settings
+        from kpipe.encoding.known import known_settings, weights_id
 
         uses_heads = _class_of(method).uses_heads
         if heads and not uses_heads:
@@ -98,8 +101,15 @@ class LabellerSpec:
             pipeline_revision=pipeline_revision(pipeline, language),
             encoder=checkpoint.name,
             pipeline=pipeline,
+            weights_id=weights_id(checkpoint.folder),
             on_cpu=hardware.is_cpu,
         )
+
+    def scorer(self) -> Scorer | None:
+        """The scorer that this labeller uses, if any."""
+        if not _class_of(self.method).uses_scorer:
+            return None
+        return default_scorer(find_language(self.language), self.weights_id, self.heads)
 
 
 @lru_cache(maxsize=1)
@@ -111,6 +121,7 @@ def load_labeller(spec: LabellerSpec) -> "Labeller":
     """
     from kpipe.encoding.encoder import Encoder
     from kpipe.encoding.hardware import Hardware
+    from kpipe.encoding.networks import read_heads
 
     checkpoint = Checkpoint.find(spec.encoder)
     if checkpoint.revision != spec.revision:
@@ -120,9 +131,9 @@ def load_labeller(spec: LabellerSpec) -> "Labeller":
     encoder = Encoder(checkpoint, Hardware(Hardware.detect().device, spec.precision))
     options: dict[str, Any] = {"pipeline": spec.pipeline, "language": find_language(spec.language)}
     if spec.heads:
-        options["heads"] = [
-            (int(layer), int(head)) for layer, head in re.findall(r"(\d+)\.(\d+)", spec.heads)
-        ]
+        options["heads"] = read_heads(spec.heads)
+    if scorer := spec.scorer():
+        options["scorer"] = scorer
     return _class_of(spec.method)(encoder, **options)
 
 

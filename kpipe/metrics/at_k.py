@@ -35,6 +35,13 @@ def scores_at_k(dataset: str, predicted: Sequence[list[str]], gold: Sequence[lis
     return metrics
 
 
+def f1_of_all(predicted: Sequence[list[str]], gold: Sequence[list[str]], k: int | None = None) -> float:
+    """The F1 of all the predicted phrases as a set, or with `k`, of each text's first k."""
+    pairs = zip(predicted, gold, strict=True)
+    counts = [_counts(_distinct_stems(said)[:k], set(_distinct_stems(true))) for said, true in pairs]
+    return float(precision_recall_f1(*np.sum(counts, 0))["f1"])
+
+
 def _counts(predicted: list[str], gold: set[str]) -> tuple[int, int, int]:
     """The number of hits, of predictions and of gold phrases."""
     return len(gold.intersection(predicted)), len(predicted), len(gold)

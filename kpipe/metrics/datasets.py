@@ -11,6 +11,7 @@ from kpipe.documents.columns import GOLD_NAMES, is_missing
 from kpipe.documents.reading import Columns, Document, read_documents
 from kpipe.errors import InputError
 from kpipe.system.paths import as_text
+from kpipe.text.titles import as_heading
 
 _SEMICOLON = re.compile("[;；]")
 # A comma between digits is part of a phrase, as in "1,2-dichloroethane".
@@ -33,13 +34,14 @@ class Dataset:
         """Read a table that has a text column and a `keyphrases` or `keywords` column.
 
         A cell of phrases is a list; a list written out as in JSON or Python; or text with `;` between them.
+        A `title` goes before its text, as in the field's benchmarks.
 
         Raises:
             InputError: The table cannot be read, a cell's phrases cannot be told apart, or it has none.
         """
         name, texts, keyphrases = as_text(path), [], []
         for document in read_documents({name: path}, Columns(text_column)):
-            texts.append(document.text)
+            texts.append(as_heading(document.shown_fields().get("title"), document.text) + document.text)
             keyphrases.append(_gold_phrases(document, f"{name}: document {document.id}"))
         if not any(keyphrases):
             raise InputError(f"{name} has no document with keyphrases.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kpipe.extraction.candidates import Spans
+from kpipe.extraction.spans import Spans
 from kpipe.scienceie.data.analysis import Analysis
 from kpipe.scienceie.data.brat import Span
 from kpipe.text.arrays import Bools, Floats, Ints

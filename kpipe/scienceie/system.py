@@ -8,9 +8,9 @@ import numpy as np
 from safetensors import SafetensorError
 
 from kpipe.errors import InputError
-from kpipe.extraction.candidates import Spans
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.extraction.spans import Spans
 from kpipe.scienceie.data.analysis import Analysis
 from kpipe.scienceie.data.knowledge import Knowledge
 from kpipe.scienceie.generator.networks import load_generator

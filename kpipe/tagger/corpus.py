@@ -2,56 +2,75 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from kpipe.corpus.splits import MIN_DOCUMENTS, TEST, TRAIN, VALIDATION
 from kpipe.errors import InputError
+from kpipe.extraction.features import MIN_WEIGHT
+from kpipe.extraction.symbols import word_classes
+from kpipe.languages import Language
+from kpipe.languages.grammar import WORD_CLASSES
 from kpipe.text.arrays import Bools, Floats, Ints, bounds_of, ranges
-
-COLUMNS = ["words", "tags", "labels", "weights"]
-_MIN_WEIGHT = 0.05
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """A value for each word in the first five arrays, and for each sentence in the last two."""
+    """The sentences that a tagger learns from.
+
+    Attributes:
+        forms: The distinct spellings.
+        form_ids: Each word's spelling.
+        is_keyword: Whether each word lies in a keyphrase.
+        classes: Each word's place in `WORD_CLASSES`.
+        log_weights: The logarithm of each word's weight.
+        signals: A row for each word, in `SIGNAL_STEPS`.
+        bounds: Where each sentence's words start.
+        splits: The split of each sentence.
+    """
 
     forms: list[str]
     form_ids: Ints
     is_keyword: Bools
-    is_noun: Bools
-    is_adjective: Bools
+    classes: Ints
     log_weights: Floats
+    signals: Ints
     bounds: Ints
     splits: Ints
 
     @classmethod
-    def read(cls, batches: Iterable[pa.RecordBatch], splits: Ints) -> "Corpus":
-        """Read the `COLUMNS` of sentence files. `splits` is what `split_corpora` gives for those files."""
+    def read(cls, files: Iterable[Path], splits: Ints, language: Language, n_signals: int) -> "Corpus":
+        """Read builds' sentence files. `splits` is what `split_corpora` gives for them."""
         ids: dict[str, int] = {}
         parts = []
-        for batch in batches:
-            words = batch["words"].flatten().dictionary_encode()
+        columns = ["words", "tags", "labels", "weights", *(["signals"] if n_signals else [])]
+        for batch in (
+            batch for file in files for batch in pq.ParquetFile(file).iter_batches(columns=columns)
+        ):
+            words, tags = (batch[name].flatten().dictionary_encode() for name in ("words", "tags"))
             known = [ids.setdefault(form, len(ids)) for form in words.dictionary.to_pylist()]
-            tags = batch["tags"].flatten()
-            weights = batch["weights"].flatten().to_numpy()
+            classes = word_classes(np.array(tags.dictionary.to_pylist(), np.str_), language)
+            signals = batch["signals"].flatten().to_numpy() if n_signals else np.zeros(0, np.int8)
             parts.append(
                 (
                     np.array(known, np.int32)[words.indices.to_numpy()],
                     batch["labels"].flatten().to_numpy() > 0,
-                    pc.starts_with(tags, "NN").to_numpy(zero_copy_only=False),
-                    pc.starts_with(tags, "JJ").to_numpy(zero_copy_only=False),
-                    np.log(np.maximum(weights, _MIN_WEIGHT)).astype(np.float16),
+                    classes[tags.indices.to_numpy()],
+                    np.log(np.maximum(batch["weights"].flatten().to_numpy(), MIN_WEIGHT)).astype(np.float16),
+                    signals.reshape(len(words), n_signals),
                     batch["words"].value_lengths().to_numpy(),
                 )
             )
-        form_ids, keyword, noun, adjective, log_weights, lengths = map(
+        form_ids, keyword, classes, log_weights, signals, lengths = map(
             np.concatenate, zip(*parts, strict=True)
         )
-        return cls(list(ids), form_ids, keyword, noun, adjective, log_weights, bounds_of(lengths), splits)
+        return cls(list(ids), form_ids, keyword, classes, log_weights, signals, bounds_of(lengths), splits)
+
+    def has_class(self, symbols: str) -> Bools:
+        """Which words are of one of these `WORD_CLASSES`."""
+        return np.array([symbol in symbols for symbol in WORD_CLASSES])[self.classes]
 
     def split(self) -> tuple[Ints, Ints, Ints]:
         """The indices of the words for training, validation and test.

@@ -8,12 +8,16 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
+from kpipe.extraction.scorer import SIGNAL_STEPS, Scorer
+from kpipe.labelling.probe import piece_signals
+from kpipe.languages import Language
 from kpipe.metrics.records import Metric, precision_recall_f1
 from kpipe.tagger.corpus import Corpus
 from kpipe.tagger.features import LOWER, SHAPES_PER_CASE, TITLE, UPPER, Features
 from kpipe.tagger.model import Tagger
 from kpipe.tagger.network import Sizes, TaggerNetwork
-from kpipe.text.arrays import Bools, Ints
+from kpipe.tagger.outputs import CLASSES, KEYWORD, LOG_WEIGHT, NOUN, SIGNALS, n_outputs
+from kpipe.text.arrays import Bools, Floats, Ints
 from kpipe.training.loop import Scores, train
 from kpipe.training.schedule import Schedule
 
@@ -21,6 +25,7 @@ _WINDOW_WORDS = 48
 _BATCH_WORDS = 1536
 _MIN_STEPS = 100  # an epoch on a small corpus takes smaller batches, to make about this many
 _WEIGHT_LOSS = 2.0
+_SIGNAL_LOSS = 1.0
 # The share of training windows shown in each letter case, as headings and casual text are written.
 _RECASED = {LOWER: 0.15, TITLE: 0.05, UPPER: 0.02}
 
@@ -30,17 +35,35 @@ def fit_tagger(
     piece_vectors: Tensor,
     tokenizer: Tokenizer,
     *,
+    scorer: Scorer | None,
+    language: Language,
     epochs: int,
     seed: int,
     device: str,
     checkpoint: Path,
     sizes: Sizes = Sizes(),  # noqa: B008 (frozen)
 ) -> tuple[Tagger, list[Metric]]:
-    """The tagger of the best epoch, with its learning curves and its scores on held-out pages."""
+    """Teach a tagger to give what the corpus's labeller gave for each word.
+
+    Args:
+        corpus: The labelled sentences.
+        piece_vectors: A frozen vector for each word piece of `tokenizer`.
+        tokenizer: Cuts words into those pieces.
+        scorer: The labeller's, if it has one. The tagger keeps it. Its probe must be for those vectors.
+        language: The corpus's.
+        epochs: The most passes over the corpus.
+        seed: Decides the first weights and the batches.
+        device: Where torch computes.
+        checkpoint: The file from which a broken run goes on.
+        sizes: The widths of the layers.
+
+    Returns:
+        The tagger of the best epoch, and its learning curves with its scores on held-out pages.
+    """
     training, validation, test = corpus.split()
     torch.manual_seed(seed)
-    network = TaggerNetwork(piece_vectors, sizes).to(device)
-    lesson = _Lesson(network, corpus, Features.of(corpus.forms, tokenizer))
+    network = TaggerNetwork(piece_vectors, sizes, n_outputs(scorer.n_signals if scorer else None)).to(device)
+    objective = _Objective(network, corpus, Features.of(corpus.forms, tokenizer, language))
     n_windows = -(-len(training) // _WINDOW_WORDS)
     batch_words = int(np.clip(len(training) // _MIN_STEPS, 4 * _WINDOW_WORDS, _BATCH_WORDS))
 
@@ -48,12 +71,12 @@ def fit_tagger(
         # Windows run across sentences, and shift each time, so the tagger meets every kind of edge.
         starts = windows * _WINDOW_WORDS + torch.randint(_WINDOW_WORDS, (len(windows),)).numpy()
         words = training.take(starts[:, None] + np.arange(_WINDOW_WORDS), mode="wrap")
-        return lesson.loss(lesson.outputs(words).flatten(0, 1), words.ravel())
+        return objective.loss(objective.outputs(words).flatten(0, 1), words.ravel())
 
     def validate() -> Scores:
-        outputs = lesson.read(validation)
-        held_out_loss = lesson.loss(outputs, validation).item()
-        scores = _table_1(outputs[:, 0].cpu().numpy() > 0, corpus.is_keyword[validation])
+        outputs = objective.read(validation)
+        held_out_loss = objective.loss(outputs, validation).item()
+        scores = _word_scores(outputs[:, KEYWORD].cpu().numpy() > 0, corpus.is_keyword[validation])
         return {"score": -held_out_loss, "loss": held_out_loss, "keyword_f1": scores["keyword_f1"]}
 
     history = train(
@@ -79,22 +102,26 @@ def fit_tagger(
         if name != "score"
     ]
     gold = corpus.is_keyword[test]
-    baseline = _table_1((corpus.is_noun | corpus.is_adjective)[test], gold)
+    baseline = _word_scores(corpus.has_class("NPAC")[test], gold)
     figures = {
-        **_table_1(lesson.read(test)[:, 0].cpu().numpy() > 0, gold),
+        **_word_scores(objective.read(test)[:, KEYWORD].cpu().numpy() > 0, gold),
         "keyword_share": float(gold.mean()),
         **{f"all_nouns_and_adjectives_{name}": baseline[name] for name in baseline if name.endswith("f1")},
     }
     weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
-    tagger = Tagger(weights | {"pieces": weights["pieces"].astype(np.float16)}, tokenizer)
+    weights["pieces"] = weights["pieces"].astype(np.float16)
+    if scorer and scorer.encoder:
+        weights["piece_signals"] = piece_signals(scorer, piece_vectors).astype(np.float16)
+    tagger = Tagger(weights, tokenizer, scorer, language)
     return tagger, metrics + [Metric("held-out pages", *figure) for figure in figures.items()]
 
 
-class _Lesson:
+class _Objective:
     """The network's outputs and loss on words of the corpus, given by their indices."""
 
     def __init__(self, network: TaggerNetwork, corpus: Corpus, features: Features) -> None:
         self._network, self._corpus, self._features = network, corpus, features
+        self._is_noun, self._may_be_in_phrase = corpus.has_class("NP"), corpus.has_class("NPACGV")
 
     def outputs(self, windows: Ints) -> Tensor:
         forms = self._corpus.form_ids[windows]
@@ -114,13 +141,18 @@ class _Lesson:
 
     def loss(self, outputs: Tensor, words: Ints) -> Tensor:
         corpus = self._corpus
-        targets = np.stack([corpus.is_keyword[words], corpus.is_noun[words], corpus.log_weights[words]], 1)
-        truth = self._tensor(targets).float()
-        classes = 2 * functional.binary_cross_entropy_with_logits(outputs[:, :2], truth[:, :2])
-        weights = ((outputs[:, 2] - truth[:, 2]) ** 2 * truth[:, 0]).mean()
-        return classes + _WEIGHT_LOSS * weights
+        targets = (corpus.is_keyword, self._is_noun, corpus.log_weights, self._may_be_in_phrase)
+        is_keyword, is_noun, log_weights, in_phrase = (self._tensor(each[words]).float() for each in targets)
+        loss = functional.binary_cross_entropy_with_logits(outputs[:, KEYWORD], is_keyword)
+        loss += functional.binary_cross_entropy_with_logits(outputs[:, NOUN], is_noun)
+        loss += _WEIGHT_LOSS * ((outputs[:, LOG_WEIGHT] - log_weights) ** 2 * in_phrase).mean()
+        if outputs.shape[1] > CLASSES.start:
+            loss += functional.cross_entropy(outputs[:, CLASSES], self._tensor(corpus.classes[words]).long())
+            signals = self._tensor(corpus.signals[words]) / SIGNAL_STEPS
+            loss += _SIGNAL_LOSS * ((outputs[:, SIGNALS] - signals) ** 2).sum(1).mean()
+        return loss
 
-    def _tensor(self, array: Ints) -> Tensor:
+    def _tensor(self, array: Ints | Floats | Bools) -> Tensor:
         return torch.from_numpy(array).to(self._network.pieces.device)
 
 
@@ -131,7 +163,7 @@ def _recase(shapes: Ints) -> Ints:
     return np.where((new >= 0) & (old <= UPPER), new * SHAPES_PER_CASE + rest, shapes)
 
 
-def _table_1(predicted: Bools, gold: Bools) -> Scores:
+def _word_scores(predicted: Bools, gold: Bools) -> Scores:
     """The paper's Table 1: precision, recall and F1 of both classes, over words."""
     classes = {"keyword": (predicted, gold), "non_keyword": (~predicted, ~gold)}
     return {

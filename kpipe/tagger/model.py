@@ -1,7 +1,6 @@
 """A trained tagger. It runs in numpy, so it starts in a fraction of the time that torch takes."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +8,19 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer
 
 from kpipe.errors import InputError
-from kpipe.extraction.candidates import join_runs, with_numbers
 from kpipe.extraction.extractor import Extractor
-from kpipe.extraction.model_folders import write_config
+from kpipe.extraction.formula import formula_scores
+from kpipe.extraction.model_folders import read_config, write_config
 from kpipe.extraction.phrases import Phrases, Ranking
+from kpipe.extraction.scorer import SCORER_FILE, Evidence, Scorer
+from kpipe.extraction.spans import join_runs
+from kpipe.extraction.symbols import Symbols
+from kpipe.languages import ENGLISH, Language, find_language
 from kpipe.system.parallel import map_on_threads
-from kpipe.tagger.features import Features
-from kpipe.text.arrays import Floats, Ints, bounds_of
+from kpipe.tagger.form_vectors import FormVectors
+from kpipe.tagger.lstm import Direction
+from kpipe.tagger.outputs import CLASSES, KEYWORD, LOG_WEIGHT, NOUN, SIGNALS
+from kpipe.text.arrays import Floats, ranges
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
@@ -24,104 +29,86 @@ _BATCH_WORDS = 16_384
 
 
 class Tagger(Extractor):
-    chunk_characters = 50_000
+    """A BiLSTM that stands in for its teacher's encoder and for spaCy.
 
-    def __init__(self, weights: dict[str, Floats], tokenizer: Tokenizer) -> None:
-        self._weights = weights
-        self._tokenizer = tokenizer
-        self._directions = [_Direction(weights, reverse=reverse) for reverse in (False, True)]
+    Args:
+        weights: Those of a `TaggerNetwork`, and the `piece_signals` of a scorer that reads any.
+        tokenizer: The word pieces that its vectors are for.
+        scorer: Its teacher's. Without one, phrases are the runs of its keywords, scored by a formula.
+        language: The language of the corpus that it learned from.
+    """
+
+    chunk_characters = 80_000
+
+    def __init__(
+        self,
+        weights: dict[str, Floats],
+        tokenizer: Tokenizer,
+        scorer: Scorer | None = None,
+        language: Language = ENGLISH,
+    ) -> None:
+        self.scorer, self.language, self.reads_titles = scorer, language, scorer is not None
+        self._weights, self._tokenizer = weights, tokenizer
+        self._form_vectors = FormVectors(weights, tokenizer, language)
+        self._directions = [Direction(weights, reverse=reverse) for reverse in (False, True)]
 
     @classmethod
     def load(cls, folder: Path) -> "Tagger":
+        """Read a folder that `save` wrote.
+
+        Raises:
+            InputError: If a file is missing or damaged.
+        """
+        language = find_language(read_config(folder).get("language", ENGLISH.code))
         try:
             weights = load_file(folder / "model.safetensors")
-            return cls(weights, Tokenizer.from_file(str(folder / "tokenizer.json")))
+            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            has_scorer = len(weights["output.bias"]) > CLASSES.start
+            return cls(
+                weights, tokenizer, Scorer.load(folder / SCORER_FILE) if has_scorer else None, language
+            )
         except Exception as error:  # tokenizers raises nothing narrower
             raise InputError(f"The tagger in {folder} is incomplete or damaged: {error}") from error
 
     def save(self, folder: Path) -> None:
+        """Write its files into a folder that exists."""
         save_file(self._weights, folder / "model.safetensors")
         self._tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-        write_config(folder, "tagger")
+        if self.scorer:
+            self.scorer.save(folder / SCORER_FILE)
+        write_config(folder, "tagger", language=self.language.code)
 
     def rank(self, texts: list[str]) -> Ranking:
         words = Words.split(texts, self.language)
-        keyword, noun, log_weight = self.outputs(words).T
-        spans = with_numbers(words, join_runs(words, (keyword > 0) & words.is_content, noun > 0))
-        phrases = Phrases(words, spans)
-        sureness = phrases.mean(0.5 + 0.5 * np.tanh(keyword / 2))
-        return Ranking(phrases, phrases.salience(np.exp(log_weight)) * sureness)
+        outputs, spelling = self.read(words)
+        if self.scorer is None:
+            return _rank_keyword_runs(words, outputs)
+        evidence = Evidence(np.exp(outputs[:, LOG_WEIGHT]), outputs[:, SIGNALS].clip(-1, 1), spelling)
+        return self.scorer.rank(words, outputs[:, CLASSES].argmax(1), evidence)
 
     def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Ranking]:
         return map_on_threads(self.rank, chunks)
 
-    def outputs(self, words: Words) -> Floats:
-        """What `TaggerNetwork` gives for each word."""
+    def read(self, words: Words) -> tuple[Floats, Floats]:
+        """For each word, what `TaggerNetwork` gives (see `kpipe.tagger.outputs`) and its spelling signals."""
+        spelling = np.empty((len(words), self.scorer.n_signals if self.scorer else 0), np.float32)
         outputs = np.tile(self._weights["output.bias"], (len(words), 1))
-        if len(words):
-            vectors, cuts = self._embed(words.forms), cut_windows(words, WINDOW_WORDS)
-            lengths = np.diff(cuts)
-            for direction in self._directions:
-                inputs = direction.inputs(vectors)
-                for batch in length_batches(lengths, _BATCH_WORDS):
-                    direction.run(inputs, words.form_ids, cuts[batch], lengths[batch], outputs)
-        return outputs
-
-    def _embed(self, forms: list[str]) -> Floats:
-        features, weights = Features.of(forms, self._tokenizer, self.language), self._weights
-        pieces, counts = features.pieces, features.pieces.counts
-        distinct, ids = np.unique(pieces.ids, return_inverse=True)
-        of_mean, of_last = np.split(weights["word.weight"], 2, axis=1)
-        piece_vectors = weights["pieces"][distinct].astype(np.float32)
-        parts = piece_vectors @ of_mean.T
-        vectors: Floats = parts[ids[pieces.bounds[:-1]]]
-        for i in range(1, counts.max()):
-            longer = np.flatnonzero(counts > i)
-            vectors[longer] += parts[ids[pieces.bounds[longer] + i]]
-        vectors /= counts[:, None].astype(np.float32)
-        vectors += (piece_vectors @ of_last.T + weights["word.bias"])[ids[pieces.bounds[1:] - 1]]
-        vectors += weights["shape.weight"][features.shapes] + weights["ending.weight"][features.endings]
-        return vectors
+        cuts = cut_windows(words, WINDOW_WORDS)
+        for batch in length_batches(np.diff(cuts), _BATCH_WORDS):
+            lengths = cuts[batch + 1] - cuts[batch]
+            own_words = ranges(cuts[batch], lengths)
+            forms, form_ids = np.unique(words.form_ids[own_words], return_inverse=True)
+            vectors, of_forms = self._form_vectors([words.forms[form] for form in forms.tolist()])
+            outputs[own_words] += sum(direction(vectors, form_ids, lengths) for direction in self._directions)
+            spelling[own_words] = of_forms[form_ids]
+        return outputs, spelling
 
 
-class _Direction:
-    """One direction of the LSTM, with its share of the output layer.
-
-    sigmoid(x) is (1 + tanh(x / 2)) / 2, so with halved weights one tanh serves all four gates.
-    """
-
-    def __init__(self, weights: dict[str, Floats], *, reverse: bool) -> None:
-        def gates(name: str) -> Floats:
-            stacked = weights[f"lstm.{name}_l0{'_reverse' if reverse else ''}"]
-            enter, forget, candidate, leave = np.split(stacked, 4)
-            return np.stack([enter.T / 2, forget.T / 2, leave.T / 2, candidate.T])
-
-        self._reverse = reverse
-        self._from_word = np.ascontiguousarray(gates("weight_ih"))
-        self._from_state = np.ascontiguousarray(gates("weight_hh"))
-        self._bias = (gates("bias_ih") + gates("bias_hh"))[:, None]
-        self._to_output = np.split(weights["output.weight"], 2, axis=1)[reverse].T.copy()
-
-    def inputs(self, vectors: Floats) -> Floats:
-        """What each form adds to the gates: (gate, form, unit)."""
-        inputs: Floats = vectors @ self._from_word
-        inputs += self._bias
-        return inputs
-
-    def run(self, inputs: Floats, form_ids: Ints, starts: Ints, lengths: Ints, outputs: Floats) -> None:
-        """Add to `outputs` for windows sorted longest first, a step at a time over those still going."""
-        steps, windows = np.nonzero(np.arange(lengths[0])[:, None] < lengths)
-        words = starts[windows] + (lengths[windows] - 1 - steps if self._reverse else steps)
-        forms, bounds = form_ids[words], bounds_of(np.bincount(steps)).tolist()
-        states = np.empty((len(words), inputs.shape[2]), np.float32)
-        state, cell = np.zeros((2, len(starts), inputs.shape[2]), np.float32)
-        for a, b in pairwise(bounds):
-            gates = state[: b - a] @ self._from_state
-            gates += inputs.take(forms[a:b], axis=1)
-            np.tanh(gates, out=gates)
-            gates[:3] *= 0.5
-            gates[:3] += 0.5
-            enter, forget, leave, candidate = gates
-            cell = forget * cell[: b - a] + enter * candidate
-            state = np.multiply(leave, np.tanh(cell), out=states[a:b])
-        outputs[words] += states @ self._to_output
+def _rank_keyword_runs(words: Words, outputs: Floats) -> Ranking:
+    """Runs of keywords that end in a noun, or in a number that belongs to one, as in "Apollo 11"."""
+    is_keyword = (outputs[:, KEYWORD] > 0) & words.is_content
+    is_noun = is_keyword & (outputs[:, NOUN] > 0)
+    is_number = Symbols(words, np.zeros(len(words), np.int64)).are("+") & np.roll(is_noun, 1)
+    phrases = Phrases(words, join_runs(words, is_keyword | is_number, is_noun | is_number))
+    sureness = phrases.mean(0.5 + 0.5 * np.tanh(outputs[:, KEYWORD] / 2))
+    return Ranking(phrases, formula_scores(phrases, np.exp(outputs[:, LOG_WEIGHT])) * sureness)

@@ -12,22 +12,20 @@ from kpipe.tagger.features import N_ENDINGS, N_SHAPES
 
 @dataclass(frozen=True, kw_only=True)
 class Sizes:
+    """The widths of the layers, of which `hidden_width` is that of one direction."""
+
     piece_width: int = 256
     word_width: int = 128
-    hidden_width: int = 96
+    hidden_width: int = 80
     dropout: float = 0.15
 
 
 class TaggerNetwork(nn.Module):
-    """Sharma and Li's BiLSTM, with two more outputs that turn keywords into ranked phrases.
-
-    For each word it gives three numbers: whether it is a keyword and whether it is a noun, which may
-    end a phrase (both as logits), and the logarithm of its weight.
-    """
+    """Sharma and Li's BiLSTM, with more outputs for each word: see `kpipe.tagger.outputs`."""
 
     pieces: Tensor
 
-    def __init__(self, piece_vectors: Tensor, sizes: Sizes) -> None:
+    def __init__(self, piece_vectors: Tensor, sizes: Sizes, n_outputs: int) -> None:
         super().__init__()
         self.register_buffer("pieces", principal_components(piece_vectors, sizes.piece_width))
         self.word = nn.Linear(2 * self.pieces.shape[1], sizes.word_width)
@@ -37,7 +35,7 @@ class TaggerNetwork(nn.Module):
         nn.init.zeros_(self.ending.weight)
         self.dropout = sizes.dropout
         self.lstm = nn.LSTM(sizes.word_width, sizes.hidden_width, batch_first=True, bidirectional=True)
-        self.output = nn.Linear(2 * sizes.hidden_width, 3)
+        self.output = nn.Linear(2 * sizes.hidden_width, n_outputs)
 
     def forward(self, piece_ids: Tensor, bounds: Tensor, shapes: Tensor, endings: Tensor) -> Tensor:
         """`shapes` and `endings` are (windows, words); each word's pieces are a ragged row."""

@@ -6,7 +6,8 @@ from itertools import chain
 import numpy as np
 from tokenizers import Tokenizer
 
-from kpipe.text.arrays import Ints, bounds_of, ranges
+from kpipe.text.arrays import Floats, Ints, bounds_of, ranges, row_sums
+from kpipe.text.inflections import unbroken
 from kpipe.text.words import Words
 
 MAX_PIECES = 16  # a longer word, such as an address or a gene sequence, is read by its start
@@ -34,7 +35,7 @@ class Pieces:
     def of_words(cls, words: Words, tokenizer: Tokenizer) -> "Pieces":
         """Byte-level vocabularies have other pieces for a word with a space before it."""
         keys, rows = np.unique(2 * words.form_ids + words.is_glued, return_inverse=True)
-        spellings = [("" if key % 2 else " ") + words.forms[key // 2] for key in keys.tolist()]
+        spellings = [("" if key % 2 else " ") + unbroken(words.forms[key // 2]) for key in keys.tolist()]
         return cls._of(spellings, tokenizer).take(rows)
 
     @property
@@ -44,3 +45,9 @@ class Pieces:
     def take(self, rows: Ints) -> "Pieces":
         counts = self.bounds[rows + 1] - self.bounds[rows]
         return Pieces(self.ids[ranges(self.bounds[rows], counts)], bounds_of(counts))
+
+    def mean(self, of_pieces: Floats) -> Floats:
+        """For each word, the mean of its pieces' rows in a table with a row for each piece id."""
+        sums = row_sums(of_pieces[self.ids].astype(np.float32, copy=False), self.bounds)
+        sums /= self.counts[:, None]
+        return sums

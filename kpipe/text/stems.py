@@ -1,4 +1,4 @@
-"""Porter stems, by which spellings of one phrase are told to be the same."""
+"""Porter stems, by which the field's measure compares a phrase with a gold one."""
 
 import re
 

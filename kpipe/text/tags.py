@@ -14,7 +14,7 @@ from thinc.api import NumpyOps
 
 from kpipe.errors import InputError
 from kpipe.system.downloads import PackagedFile
-from kpipe.text.arrays import Ints
+from kpipe.text.arrays import Bools, Ints
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
@@ -24,6 +24,8 @@ _UNUSED = ["parser", "senter", "lemmatizer", "trainable_lemmatizer", "attribute_
 # Pipelines for other languages give universal parts of speech; English ones give Penn tags.
 _AS_PENN = {"NOUN": "NN", "PROPN": "NNP", "ADJ": "JJ", "VERB": "VB", "NUM": "CD", "ADV": "RB"}
 
+Tags = NDArray[np.str_]
+
 
 @dataclass(frozen=True)
 class Syntax:
@@ -31,6 +33,16 @@ class Syntax:
 
     tags: NDArray[np.str_]
     entities: NDArray[np.str_]
+
+
+def is_noun(tags: Tags) -> Bools:
+    """Which Penn Treebank tags are those of nouns."""
+    return np.strings.startswith(tags, "NN")
+
+
+def is_noun_or_adjective(tags: Tags) -> Bools:
+    """Which Penn Treebank tags are those of nouns or adjectives."""
+    return is_noun(tags) | np.strings.startswith(tags, "JJ")
 
 
 def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False) -> Syntax:

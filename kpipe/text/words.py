@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 from itertools import chain, count
+from operator import methodcaller
 
 import numpy as np
 import regex
 
 from kpipe.languages import ENGLISH, Language
+from kpipe.text.acronyms import MAX_LONG_FORM_WORDS, is_acronym, long_form_length
 from kpipe.text.arrays import Bools, Ints, bounds_of, row_of_each
+from kpipe.text.inflections import REMEMBERED_FORMS, word_key
 
 _BREAK = re.compile("[\t\n\v\f\r\x85\u2028\u2029]\\s*")
+_FULL_LINE = range(30, 130)  # characters in a line of wrapped text
+_HEADING_WORDS = 3
+_HEADING_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -51,19 +57,38 @@ class Words:
     def __len__(self) -> int:
         return len(self.form_ids)
 
+    def after(self, n_characters: Sequence[int]) -> tuple["Words", Bools]:
+        """These words without so many first characters of each text, and which of them remain."""
+        cuts = np.array(n_characters, np.int64)[self.text_ids]
+        remain = self.starts >= cuts
+        rest = replace(
+            self,
+            texts=[text[cut:] for text, cut in zip(self.texts, n_characters, strict=True)],
+            form_ids=self.form_ids[remain],
+            starts=(self.starts - cuts)[remain],
+            ends=(self.ends - cuts)[remain],
+            bounds=bounds_of(remain)[self.bounds],
+        )
+        return rest, remain
+
     def spread(self, of_forms: Sequence[str]) -> list[str]:
         """One string for each form, as one for each word."""
         return list(map(of_forms.__getitem__, self.form_ids.tolist()))
 
     def where(self, test: Callable[[str], object]) -> Bools:
         """Which words pass a test of their spelling."""
-        passed = np.fromiter(map(bool, map(test, self.forms)), np.bool_, len(self.forms))
+        passed = np.fromiter(map(test, self.forms), np.bool_, len(self.forms))
         return passed[self.form_ids]
 
     @cached_property
     def is_content(self) -> Bools:
         """Which words may be part of a phrase."""
-        return self.where(self.language.is_content)
+        return self.where(_remembered(self.language.is_content))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """For each form, what it shares with its other spellings: see `word_key`."""
+        return list(map(word_key(self.language), self.forms))
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -88,21 +113,78 @@ class Words:
     def opens_block(self) -> Bools:
         """Which words start a text, paragraph, heading or table cell. No phrase runs into one.
 
-        A line break before a small letter is taken for wrapped text.
+        A single line break is no such start where it only wraps the text: see `_is_wrapped`.
         """
         opens: Bools = self.positions == 0
         for text, origin, stop in zip(self.texts, self.bounds, self.bounds[1:], strict=False):
             if not text.isprintable():
-                offsets = [gap.end() for gap in _BREAK.finditer(text) if _ends_block(gap)]
+                offsets = [gap.end() for gap in _BREAK.finditer(text) if not _is_wrapped(gap)]
                 found = origin + np.searchsorted(self.starts[origin:stop], offsets)
                 opens[found[found < stop]] = True
         return opens
 
     @cached_property
     def opens_sentence(self) -> Bools:
-        return self.opens_block | np.roll(self.where(self.language.sentence_ends.__contains__), 1)
+        """Which words start a sentence, by a quick rule."""
+        language = self.language
+        after_stop = np.roll(self.where(language.sentence_ends.__contains__), 1)
+        after_abbreviation = np.roll(self.where(methodcaller("endswith", tuple(language.sentence_ends))), 1)
+        return self.opens_block | after_stop | (after_abbreviation & self.is_capitalised & ~self.is_content)
+
+    @cached_property
+    def is_capitalised(self) -> Bools:
+        """Which words begin with a capital."""
+        return self.where(lambda form: form[0].isupper())
+
+    @cached_property
+    def is_acronym(self) -> Bools:
+        """Which words are written as acronyms."""
+        return self.where(_remembered(is_acronym))
+
+    @cached_property
+    def long_forms(self) -> Ints:
+        """Where "long form (LF)" defines an acronym: a row of first words, and one of the brackets."""
+        found = []
+        is_defining = self.where("(".__eq__)[:-1] & self.is_acronym[1:] & ~self.opens_block[1:]
+        for bracket in np.flatnonzero(is_defining).tolist():
+            first = bracket
+            while bracket - first < MAX_LONG_FORM_WORDS and not self.opens_sentence[first]:
+                first -= 1
+            *before, _, acronym = (self.keys[form] for form in self.form_ids[first : bracket + 2])
+            if n_words := long_form_length(acronym, before, self.is_content[first:bracket].tolist()):
+                found.append((bracket - n_words, bracket))
+        return np.array(found, np.int64).reshape(-1, 2).T
+
+    @cached_property
+    def in_heading(self) -> Bools:
+        """Which words are in a sentence of nearly all capitalised words, where capitals mark no names."""
+        sentences = np.cumsum(self.opens_sentence)
+        n_words = np.bincount(sentences, self.is_content)
+        n_capitalised = np.bincount(sentences, self.is_content & self.is_capitalised)
+        is_heading: Bools = (n_words >= _HEADING_WORDS) & (n_capitalised >= _HEADING_SHARE * n_words)
+        return is_heading[sentences]
 
 
-def _ends_block(gap: re.Match[str]) -> bool:
-    n_breaks = len(f"{gap[0]}.".splitlines()) - 1
-    return n_breaks != 1 or not gap.string[gap.end() : gap.end() + 1].islower()
+@cache
+def _remembered(test: Callable[[str], bool]) -> Callable[[str], bool]:
+    return lru_cache(REMEMBERED_FORMS)(test)
+
+
+def _is_wrapped(gap: re.Match[str]) -> bool:
+    """Whether white space is one line break within running text.
+
+    It is if a small letter follows. Before a capital, the line must be a full one of prose that stops in
+    the middle of a name, as in "… to New" and "Zealand …", or after a short word such as "of".
+    """
+    if len(f"{gap[0]}.".splitlines()) != 2:
+        return False
+    text, start, end = gap.string, gap.start(), gap.end()
+    if text[end : end + 1].islower():
+        return True
+    line = text[max(0, start - _FULL_LINE.stop) : start].rpartition("\n")[2]
+    next_line = text[end : end + 2 * _FULL_LINE.stop].partition("\n")[0]
+    if len(line) not in _FULL_LINE or len(next_line) > 1.5 * len(line) or not line.split():
+        return False
+    *earlier, last = line.split()
+    is_prose = 2 * sum(map(str.islower, earlier)) > len(earlier)
+    return is_prose and last.isalpha() and (last[0].isupper() or len(last) <= 3)

@@ -149,7 +149,7 @@ def test_the_papers_format(export, phrases):
         for line in path.read_text("utf-8").splitlines()
     ]
     assert len(lines) == 300
-    assert {keyword for _, keywords in lines for keyword in keywords.split(",")} == set(
+    assert {keyword for _, keywords in lines for keyword in keywords.split(",") if keywords} == set(
         map(str.lower, phrases)
     )
 
@@ -162,7 +162,7 @@ def test_an_exported_model_loads_and_is_never_overwritten(export, cli):
 
 def test_the_spacy_component(full_store):
     nlp = spacy.blank("en")
-    nlp.add_pipe("kpipe", config={"model": "paper"})
+    nlp.add_pipe("kpipe", config={"model": "paper", "top": 2})
     doc, empty = nlp.pipe(["The team used electrolysis on granite in 1950.", ""])
     assert {(span.text, span.label_) for span in doc.spans["keyphrases"]} == {
         ("electrolysis", "Process"),

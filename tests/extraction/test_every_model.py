@@ -1,5 +1,6 @@
 """What holds for every model."""
 
+import re
 import tracemalloc
 
 import pytest
@@ -23,7 +24,7 @@ def model(request, encoder):
 
 
 def extract(model, text):
-    (found,) = model.extract([text], top=None)
+    (found,) = model.extract([text], top=None, min_score=-1)
     for keyphrase in found:
         start, end, _ = keyphrase.mentions[0]
         assert keyphrase.text == text[start:end] == text[start:end].strip()
@@ -95,6 +96,13 @@ def test_inflections_are_one_keyphrase(model):
     assert "copper wires" not in found
 
 
+def test_words_that_only_share_a_stem_are_two_keyphrases(model):
+    text = (
+        "The team used electrolysis on granite in 1950. The team used electrolysis on granitization in 1960."
+    )
+    assert len(extract(model, text)["granite"].mentions) == 1
+
+
 def test_texts_without_words_give_empty_lists_in_place(model):
     found = model.extract(["", samples.prose(1), " \n", "?!… --", ""])
     assert [bool(keyphrases) for keyphrases in found] == [False, True, False, False, False]
@@ -104,7 +112,7 @@ def test_texts_without_words_give_empty_lists_in_place(model):
 
 def test_a_text_gives_the_same_alone_and_in_a_batch(model):
     texts = [samples.prose(seed, 1 + seed % 7) for seed in range(60)]
-    for text, together in list(zip(texts, model.extract(texts, top=None), strict=True))[::20]:
+    for text, together in list(zip(texts, model.extract(texts, top=None, min_score=-1), strict=True))[::20]:
         alone = {phrase: keyphrase.score for phrase, keyphrase in extract(model, text).items()}
         assert alone == pytest.approx({keyphrase.text: keyphrase.score for keyphrase in together}, rel=0.02)
 
@@ -119,4 +127,4 @@ def test_a_string_is_never_read_as_a_list(model):
 def test_markup_stays_text_in_a_notebook(model):
     page = model.extract(["<script>x</script> The team used electrolysis on granite in 1950."])._repr_html_()
     assert "<script" not in page
-    assert "<mark>granite" in page
+    assert re.search("<mark>[^<]*granite", page)

@@ -21,7 +21,7 @@ def test_it_follows_the_languages_data():
 
 @pytest.mark.parametrize(
     ("module", "name", "value"),
-    [(fingerprint, "version", lambda _: "99"), (candidates, "with_numbers", lambda words, spans: spans)],
+    [(fingerprint, "version", lambda _: "99"), (candidates, "_MAX_PART_WORDS", 2)],
     ids=["library", "code"],
 )
 def test_it_follows_libraries_and_code(monkeypatch, module, name, value):

@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpipe.extraction.candidates import Spans
 from kpipe.extraction.overlaps import choose_labels, nested_pairs
+from kpipe.extraction.spans import Spans
 
 PLACES = st.sets(st.tuples(st.integers(0, 12), st.integers(1, 5)).map(lambda s: (s[0], sum(s)))).map(sorted)
 

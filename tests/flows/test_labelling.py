@@ -31,7 +31,12 @@ def test_the_views_agree_with_each_other_and_with_the_text(full_store, sql):
         assert [word for word, label in zip(words, labels, strict=True) if label] == " ".join(
             m[0] for m in mentions
         ).split()
-    assert sql("SELECT sum(mention_count) FROM document_keyphrases") == sql("SELECT count(*) FROM keyphrases")
+    assert sql("SELECT sum(mention_count) FROM document_keyphrases WHERE is_accepted") == sql(
+        "SELECT count(*) FROM keyphrases"
+    )
+    assert not sql("FROM keyphrases EXCEPT SELECT * EXCLUDE (is_accepted) FROM candidates WHERE is_accepted")
+    ((typical_rejected,),) = sql("SELECT median(score) FROM candidates WHERE NOT is_accepted")
+    assert typical_rejected < sql("SELECT min(score) FROM keyphrases")[0][0]
 
 
 def test_a_labelled_document_has_what_extract_gives(full_store, sql, encoder):
@@ -41,9 +46,22 @@ def test_a_labelled_document_has_what_extract_gives(full_store, sql, encoder):
     ):
         rows = sql(
             f"SELECT phrase, score, mention_count FROM document_keyphrases "
-            f"WHERE corpus = 'docs' AND doc_id = '{document['id']}' ORDER BY rank"
+            f"WHERE corpus = 'docs' AND doc_id = '{document['id']}' AND is_accepted ORDER BY rank"
         )
         assert rows == [(k.text, pytest.approx(k.score, rel=1e-4), len(k.mentions)) for k in found]
+
+
+def test_a_documents_title_is_evidence_and_its_ten_best_are_listed(run, encoder, sql, tmp_path):
+    text = f"{samples.prose(1, 12)} We like the garden hose."
+    rows = [{"id": "plain", "text": text}, {"id": "titled", "title": "Garden hoses", "text": text}]
+    (path := tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    run("label-documents", source=path, encoder=encoder)
+    assert len(sql("SELECT DISTINCT score FROM candidates WHERE phrase = 'garden hose'")) == 2
+    for row in rows:
+        (found,) = kpipe.load(encoder=encoder).extract([text], titles=[row.get("title")])
+        listed = f"SELECT phrase FROM document_keyphrases WHERE doc_id = '{row['id']}' ORDER BY rank LIMIT 10"
+        assert sql(listed) == [(keyphrase.text,) for keyphrase in found]
+        assert len(found) == 10
 
 
 def test_documents_keep_their_repeats_and_blank_ones_are_counted(run, encoder, sql, tmp_path):
@@ -64,7 +82,7 @@ def test_sql_offsets_count_characters_as_python_does(run, encoder, sql, tmp_path
     text = "😀 👩‍🔧 Cafe\u0301 owners like copper wire.\r\n\r\nThey like granite."
     (path := tmp_path / "note.txt").write_bytes(text.encode())
     run("label-documents", source=path, encoder=encoder)
-    rows = sql("SELECT phrase, doc_offset + start_char FROM keyphrases JOIN sentences USING (sentence_id)")
+    rows = sql("SELECT phrase, doc_offset + start_char FROM candidates JOIN sentences USING (sentence_id)")
     assert {("copper wire", text.index("copper")), ("granite", text.index("granite"))} <= set(rows)
     assert sorted(sql("SELECT phrase FROM document_keyphrases")) == sorted(row[:1] for row in rows)
 

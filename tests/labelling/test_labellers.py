@@ -31,7 +31,7 @@ def test_cosine_weights_are_equation_1():
     words = torch.stack([states[slice(*encoding.word_to_tokens(i))].mean(0) for i in range(16)])
     expected = torch.cosine_similarity(words, words.mean(0, keepdim=True))
 
-    np.testing.assert_allclose(labels.weights[6:], expected, atol=1e-5)
+    np.testing.assert_allclose(labels.evidence.weights[6:], expected, atol=1e-5)
     scores = dict(zip(labels.phrases.stems, labels.scores, strict=True))
     assert scores["blue glacier"] == pytest.approx(expected[7:9].mean().item(), abs=1e-5)
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from kpipe.extraction.candidates import Spans
+from kpipe.extraction.spans import Spans
 from kpipe.scienceie.decoding import suppress_overlaps
 
 

@@ -20,6 +20,7 @@ from kpipe.storage.store import Derivation, Store
 VIEWS = [
     "sentences",
     "keyphrases",
+    "candidates",
     "document_keyphrases",
     "builds",
     "runs",

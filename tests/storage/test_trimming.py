@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kpipe.corpus.shards import with_hashes
+from kpipe.corpus.shards import Shard
 from kpipe.errors import InputError
 from kpipe.storage import garbage, runs, trimming
 from kpipe.storage.checking import find_faults
@@ -31,8 +31,10 @@ def holds(root, word):
 def produce(store, kind, texts, inputs=(), run_id=None):
     def make(draft):
         table = pa.table({"text": texts, "text_id": range(len(texts)), "new": [[text] for text in texts]})
+        for column, kind_of_value in (("title", pa.string()), ("revision_id", pa.int64())):
+            table = table.append_column(column, pa.nulls(len(texts), kind_of_value))
         if kind == "labels":
-            table = with_hashes(table, texts)
+            table = Shard.of(texts, [None] * len(texts)).with_hashes([(table, len(texts))])
         pq.write_table(table, draft.folder / "rows.parquet")
 
     inputs = [("from", each) for each in inputs]

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -12,6 +13,7 @@ import kpipe
 from kpipe.corpus.splits import split_corpora
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.vectors import piece_vectors
+from kpipe.languages import ENGLISH
 from kpipe.storage.lookup import find_model
 from kpipe.tagger.corpus import Corpus
 from kpipe.tagger.features import Features
@@ -23,7 +25,7 @@ from tests import samples
 
 def test_numpy_gives_what_torch_gives(encoder):
     tokenizer, vectors = piece_vectors(Checkpoint.find(encoder))
-    network = TaggerNetwork(vectors, Sizes()).eval()
+    network = TaggerNetwork(vectors, Sizes(), 3).eval()
     for weight in network.parameters():
         torch.nn.init.normal_(weight, std=0.1)
     texts = ["Unheard-of words like xylophones.", *(samples.prose(seed, 1 + seed % 3) for seed in range(6))]
@@ -33,12 +35,12 @@ def test_numpy_gives_what_torch_gives(encoder):
         arrays = features.pieces.ids, features.pieces.bounds, features.shapes[None], features.endings[None]
         expected.append(network(*map(torch.from_numpy, arrays))[0].detach())
     tagger = Tagger({name: value.numpy() for name, value in network.state_dict().items()}, tokenizer)
-    np.testing.assert_allclose(tagger.outputs(Words.split(texts)), torch.cat(expected), atol=1e-4)
+    np.testing.assert_allclose(tagger.read(Words.split(texts))[0], torch.cat(expected), atol=1e-4)
 
 
 def test_it_holds_out_the_words_that_an_export_holds_out(full_store, cli, tmp_path):
     (file,) = find_model("wiki").inputs[0].files("sentences-*")
-    corpus = Corpus.read(pq.ParquetFile(file).iter_batches(50), split_corpora([[file]]))
+    corpus = Corpus.read([file], split_corpora([[file]]), ENGLISH, 0)
     cli("export", "wiki", tmp_path / "out")
     for name, words in zip(("train", "validation", "test"), corpus.split(), strict=True):
         exported = pq.read_table(tmp_path / "out" / "data" / f"{name}-00000.parquet")["words"]
@@ -75,3 +77,12 @@ def test_a_damaged_or_newer_folder_is_refused(full_store, tmp_path):
     (folder / "config.json").write_text(json.dumps({"kpipe_model": "tagger", "format": 99}))
     with pytest.raises(kpipe.InputError, match="upgrade kpipe"):
         kpipe.load(folder)
+
+
+def test_many_distinct_words_need_bounded_memory(full_store):
+    model, text = kpipe.load("wiki"), " ".join(map(str, range(10**6, 10**6 + 150_000)))
+    tracemalloc.start()
+    model.extract([text])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 250e6  # with a row of gates for every distinct word, it takes over 500 MB

@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 import regex
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
-from kpipe.extraction.candidates import MAX_RUN_WORDS, Spans, join_runs, noun_phrases, with_numbers
+from kpipe.extraction.spans import MAX_RUN_WORDS, join_runs
 from kpipe.text.stems import stem_phrases
-from kpipe.text.tags import analyse
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
@@ -54,44 +53,37 @@ def test_batches_hold_everything_once_within_the_budget(lengths, budget):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    "expected",
     [
-        ("We study the distributed sensor network.", ["distributed sensor network"]),
-        ("The bank urged a hike in rates.", ["bank", "hike", "rates"]),
-        ("The proposed method is fast.", ["method"]),
-        ("Solar power\n\nWind farms grew.", ["Solar power", "Wind farms"]),
-        ("They built a solar\npower plant.", ["solar\npower plant"]),
-        ("Apollo 11 landed on July 20, after Apollo 8.", ["Apollo 11", "July", "Apollo 8"]),
-        ("It owes Peru 30 million, and left Paris 4 May.", ["Peru", "Paris"]),
-        ("Apollo\n\n11 men flew.", ["Apollo", "men"]),
+        "TCP/IP | and | Vue.js | , | ASP.NET | , | dose–response",
+        "the | end | . | Next",
+        "AT&amp;T | &mdash; | R&D | &#8217;",
+        "in | hepatitis | B | . | Nurses | met | J. | R. | Ames",
+        "written | in | C | . | Developers | like | E. | coli",
+        "Acme | Inc. | sold | Zeta | Inc | . | Staff | left",
     ],
 )
-def test_noun_phrases(text, expected):
-    words = Words.split([text])
-    spans = noun_phrases(words, analyse(words).tags)
-    assert [text[words.starts[a] : words.ends[b - 1]] for a, b in zip(*spans, strict=True)] == expected
+def test_where_words_end(expected):
+    text = regex.sub(r" \| (?=[.,] )|(?<=end \| \.) \| ", "", expected).replace(" | ", " ")
+    assert " | ".join(Words.split([text]).spellings) == expected
 
 
-_TAGGED = [
-    pair.split("/") for pair in "the/DT hard/JJ mining/VBG mined/VBN ore/NN Apollo/NNP 11/CD May/NNP".split()
-]
+PROSE = "The delegates flew from the capital of the province on to"
 
 
-@given(st.lists(st.lists(st.sampled_from(_TAGGED), max_size=5), min_size=1, max_size=5))
-@example([[("the", "DT")], [("mining", "VBG"), ("ore", "NN")]])
-@example([[("Apollo", "NNP"), ("11", "CD")], [("May", "NNP")]])
-def test_a_texts_noun_phrases_do_not_depend_on_its_neighbours(tagged):
-    def phrases(texts):
-        words = Words.split([" ".join(word for word, _ in text) for text in texts])
-        spans = noun_phrases(words, np.array([tag for text in texts for _, tag in text], str))
-        return [words.spellings[first:stop] for first, stop in zip(*spans, strict=True)]
-
-    assert phrases(tagged) == [phrase for text in tagged for phrase in phrases([text])]
-
-
-def test_a_number_that_starts_the_next_phrase_joins_no_name():
-    words = Words.split(["Highway 5A bridge"])
-    assert with_numbers(words, Spans(np.array([0, 1]), np.array([1, 3]))).stop.tolist() == [1, 3]
+@pytest.mark.parametrize(
+    ("text", "n_blocks"),
+    [
+        (f"{PROSE} San\nFrancisco and stayed for a week.", 1),
+        (f"{PROSE}\nLima and stayed for a week.", 1),
+        (f"{PROSE} San\n\nFrancisco is far.", 2),
+        ("Solar Power for Homes and Small Offices\nWind farms grew fast.", 2),
+        (f"{PROSE} Lima\n{'Wind farms grew. ' * 20}", 2),
+        ("Solar power\nWind farms", 2),
+    ],
+)
+def test_a_line_break_in_running_text_is_no_edge(text, n_blocks):
+    assert Words.split([text]).opens_block.sum() == n_blocks
 
 
 def test_an_endless_run_is_cut_up_and_loses_no_word():

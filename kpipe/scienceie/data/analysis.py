@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from kpipe.baselines.sgrank import SGRank
 from kpipe.baselines.textrank import TextRank
-from kpipe.extraction.candidates import Spans
 from kpipe.extraction.fingerprint import analysis_fingerprint
 from kpipe.extraction.phrases import Ranking
+from kpipe.extraction.spans import Spans
 from kpipe.languages import ENGLISH
 from kpipe.scienceie.data.brat import Passage
 from kpipe.scienceie.data.knowledge import Knowledge

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from kpipe.documents.decoding import decode
-from kpipe.extraction.candidates import Spans
+from kpipe.extraction.spans import Spans
 from kpipe.text.arrays import Bools
 from kpipe.text.stems import stem_phrases
 from kpipe.text.words import Words

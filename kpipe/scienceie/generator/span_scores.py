@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from kpipe.extraction.candidates import Spans
+from kpipe.extraction.spans import Spans
 from kpipe.text.arrays import Bools, Floats, Ints
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from kpipe.extraction.candidates import Spans
 from kpipe.extraction.phrases import Phrases
+from kpipe.extraction.spans import Spans
 from kpipe.scienceie.data.analysis import Analysis, Targets
 from kpipe.scienceie.generator.span_scores import SpanScores
 from kpipe.scienceie.ranking.rules import ngram_candidates, rule_candidates

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from kpipe.extraction.candidates import is_noun
 from kpipe.extraction.phrases import Ranking
 from kpipe.scienceie.data.analysis import OTHER_TAG
 from kpipe.scienceie.ranking.candidates import Candidates
 from kpipe.text.arrays import Bools, Floats, Ints, range_sums, ranges
+from kpipe.text.tags import is_noun
 
 Columns = Iterator[Floats | Ints | Bools]
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from kpipe.extraction.candidates import Spans, is_noun, is_noun_or_adjective, join_runs, subspans
+from kpipe.extraction.spans import Spans, join_runs, subspans
 from kpipe.scienceie.data.analysis import Analysis
 from kpipe.text.arrays import Bools, range_sums
+from kpipe.text.tags import is_noun, is_noun_or_adjective
 from kpipe.text.words import Words
 
 _MAX_NGRAM_WORDS = 3

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kpipe.errors import InputError
-from kpipe.extraction.candidates import Spans
+from kpipe.extraction.spans import Spans
 from kpipe.languages import ENGLISH
 from kpipe.scienceie.data.analysis import Analysis
 from kpipe.scienceie.data.spacy_pipeline import save_pipeline, saved_pipeline

@@ -1,0 +1,47 @@
+"""The key that a word shares with its other spellings: in another case or number, or with hyphens."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import regex
+
+from kpipe.languages import Language
+
+REMEMBERED_FORMS = 2**17  # by each table of what depends on spelling alone
+_LINE_BREAK = re.compile(r"(?:[-‐] *)?\r?\n *")
+_JOINERS = re.compile(r"[-‐‑–]+")
+_LONGEST_ACRONYM = 4  # in capitals, a longer word is taken for shouting, and a shorter one has no plural
+
+
+def unbroken(form: str) -> str:
+    """A word without the line break, soft hyphens or HTML that it was printed with."""
+    return form if form.isalnum() else _LINE_BREAK.sub("", form).replace("\xad", "").replace("&amp;", "&")
+
+
+@cache
+def word_key(language: Language) -> Callable[[str], str]:
+    """The function from a word to its key, such as "Multi-agents" to "multi agent". A hyphen has none."""
+    # Matching backwards from a word's end tells in one step that most words have no inflection.
+    any_ending = regex.compile("|".join(ending.pattern for ending, _ in language.inflections), regex.REVERSE)
+
+    def uninflected(word: str) -> str:
+        if word.isupper() and len(word) <= _LONGEST_ACRONYM:
+            return word.lower()
+        if word[:-1].isupper() and len(word) > 2 and word.endswith("s"):
+            return word[:-1].lower()
+        word = word.lower()
+        for ending, replacement in language.inflections if any_ending.match(word) else ():
+            if found := ending.search(word):
+                return word[: found.start()] + found.expand(replacement)
+        return word
+
+    @lru_cache(REMEMBERED_FORMS)
+    def key(form: str) -> str:
+        if form.isascii() and form.isalnum():
+            return uninflected(form)
+        plain = unicodedata.normalize("NFKC", unbroken(form)).replace("’", "'")
+        return " ".join(map(uninflected, _JOINERS.sub(" ", plain).split()))
+
+    return key
