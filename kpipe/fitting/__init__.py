@@ -1,0 +1,1 @@
+"""Fitting a scorer to texts with gold keyphrases."""
