@@ -5,7 +5,7 @@ from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Text
 from kpipe.flows.recording import recorded_flow
 from kpipe.tasks.evaluation import choose_best_heads, find_dataset
-from kpipe.tasks.labelling import choose_labeller
+from kpipe.tasks.labellers import choose_labeller
 
 
 @recorded_flow

@@ -5,7 +5,8 @@ from kpipe.flows.parameters import Heads, Name, Text
 from kpipe.flows.recording import recorded_flow
 from kpipe.labelling.spec import Method
 from kpipe.tasks.documents import find_documents, read_corpus
-from kpipe.tasks.labelling import assemble_build, choose_labeller, label_texts
+from kpipe.tasks.labellers import choose_labeller
+from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_name
 from kpipe.tasks.sources import Source
 from kpipe.tasks.workers import workers

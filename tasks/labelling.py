@@ -12,26 +12,18 @@ from kpipe.corpus.assembly import assemble
 from kpipe.corpus.database import text_database
 from kpipe.corpus.shards import Coverage, Shard
 from kpipe.extraction.scorer import SCORER_FILE
-from kpipe.labelling.spec import LabellerSpec, Method, load_labeller
+from kpipe.labelling.spec import LabellerSpec, load_labeller
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.files import DamagedFileError
 from kpipe.storage.store import Store
 from kpipe.system.progress import progress
-from kpipe.tasks.stages import InputFile, for_lineage_only, keyed_fields, stage, step
+from kpipe.tasks.stages import InputFile, for_lineage_only, keyed_fields, stage
 from kpipe.tasks.workers import Workers
 
 LABELS_VERSION = 3
 # About ten seconds of work: enough to hide a task's cost, and little to lose in a crash.
 _SHARD_CHARACTERS = {"salience": 400_000, "cosine": 100_000}
 _GPU_SHARD_CHARACTERS = 16_000_000
-
-
-@step
-def choose_labeller(
-    method: Method, encoder: str | None, heads: str | None, pipeline: str | None
-) -> LabellerSpec:
-    """Settle the labeller's settings. Run it on a worker, whose hardware decides the precision."""
-    return LabellerSpec.resolve(method, encoder, heads, pipeline)
 
 
 @stage("labels", version=LABELS_VERSION)
