@@ -21,6 +21,8 @@ SCHEMA = pa.schema(
         "text": pa.string(),
     }
 )
+# A user's document keeps its source's other columns, as a JSON object.
+DOCUMENT_SCHEMA = SCHEMA.append(pa.field("metadata", pa.string()))
 _PART_BYTES = 3_000_000
 
 
