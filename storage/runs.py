@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from kpipe.storage.files import now
 from kpipe.storage.store import Store
 from kpipe.system.progress import printable, say
+from kpipe.system.urls import hide_credentials
 from kpipe.system.writing import write_json
 
 State = Literal["running", "completed", "failed", "cancelled", "crashed", "unknown"]
@@ -51,7 +52,7 @@ def recorded_run(
     run = Run(
         run_id=run_id,
         flow=flow,
-        parameters=parameters,
+        parameters=_without_credentials(parameters),
         state="running",
         started_at=now(),
         folder=printable(str(folder)) if folder else None,
@@ -68,7 +69,10 @@ def recorded_run(
         else:
             _write(store, _ended(run, "completed"))
             for attempt in read_runs(store):
-                if attempt.state != "running" and (attempt.flow, attempt.parameters) == (flow, parameters):
+                if attempt.state != "running" and (attempt.flow, attempt.parameters) == (
+                    flow,
+                    run.parameters,
+                ):
                     _forget_progress(store, attempt.run_id)
         finally:
             rmtree(store.work_folder(run_id), ignore_errors=True)
@@ -80,7 +84,8 @@ def record_unstarted(
     """Record a run that ended before its flow began, as on a bad parameter. An existing record stays."""
     with suppress(Timeout), store.lock(run_id).acquire(blocking=False):
         if not _path(store, run_id).exists():
-            run = Run(run_id=run_id, flow=flow, parameters=parameters, state=state, started_at=now())
+            shown = _without_credentials(parameters)
+            run = Run(run_id=run_id, flow=flow, parameters=shown, state=state, started_at=now())
             _write(store, _ended(run, state, error))
 
 
@@ -134,8 +139,21 @@ def _unknown_run(path: Path, state: State) -> Run:
 
 
 def _ended(run: Run, state: State, error: str | None = None) -> Run:
-    ending = {"state": state, "error": printable(error) if error else None, "finished_at": now()}
+    ending = {
+        "state": state,
+        "error": hide_credentials(printable(error)) if error else None,
+        "finished_at": now(),
+    }
     return run.model_copy(update=ending)
+
+
+def _without_credentials(value: Any) -> Any:
+    """A run's parameters, or one of them, with every URL made safe to store."""
+    if isinstance(value, dict):
+        return {name: _without_credentials(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_credentials, value))
+    return hide_credentials(value) if isinstance(value, str) else value
 
 
 def _forget_progress(store: Store, run_id: str) -> None:

@@ -15,6 +15,7 @@ from kpipe import settings
 from kpipe.errors import InputError
 from kpipe.system.hashing import hash_file, hash_json
 from kpipe.system.progress import progress
+from kpipe.system.urls import hide_credentials
 
 Validate = Callable[[Path], object]
 
@@ -41,9 +42,9 @@ def connect(url: str) -> Iterator[httpx.Client]:
         with httpx.Client(headers=headers, follow_redirects=True, timeout=_LONGEST_SILENCE) as client:
             yield client
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
-        raise InputError(f"{url} cannot be fetched: {error}") from error
+        raise InputError(hide_credentials(f"{url} cannot be fetched: {error}")) from None
     except httpx.HTTPError as error:
-        raise ConnectionError(f"Could not fetch {url}: {error}") from error
+        raise ConnectionError(hide_credentials(f"Could not fetch {url}: {error}")) from None
 
 
 def check(response: httpx.Response) -> httpx.Response:
@@ -53,7 +54,7 @@ def check(response: httpx.Response) -> httpx.Response:
         ConnectionError: The server is busy or broken. This comes after the wait that it asks for.
         InputError: The server refuses the request, so that trying again cannot help.
     """
-    message = f"{response.url} answered {response.status_code} {response.reason_phrase}."
+    message = hide_credentials(f"{response.url} answered {response.status_code} {response.reason_phrase}.")
     if response.status_code in (408, 429) or response.is_server_error:
         wait_as_asked(response)
         raise ConnectionError(message)
@@ -112,10 +113,10 @@ def download(
         _transfer(client, url, partial, tag, is_fixed=bool(sha256 or fixed))
         if sha256 and hash_file(partial) != sha256:
             partial.unlink()
-            raise ConnectionError(f"{url} does not match its published checksum.")
+            raise ConnectionError(f"{hide_credentials(url)} does not match its published checksum.")
         if fault := _fault_of(partial, validate):
             partial.unlink()
-            raise InputError(f"{url} did not give the expected file: {fault}")
+            raise InputError(f"{hide_credentials(url)} did not give the expected file: {fault}")
         return partial.replace(target)
 
 
@@ -168,11 +169,13 @@ def _transfer(client: httpx.Client, url: str, partial: Path, tag: Path, *, is_fi
     with client.stream("GET", url, headers=headers) as response:
         if response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             partial.unlink(missing_ok=True)
-            raise ConnectionError(f"{url} has become shorter since a part of it was fetched.")
+            raise ConnectionError(
+                f"{hide_credentials(url)} has become shorter since a part of it was fetched."
+            )
         if check(response).status_code != httpx.codes.PARTIAL_CONTENT:
             offset = 0
         size = offset + int(response.headers.get("Content-Length", 0))
-        bar = progress(f"Downloading {url[-30:]}", size or None, "B", offset)
+        bar = progress(f"Downloading {hide_credentials(url)[-30:]}", size or None, "B", offset)
         with bar, partial.open("ab") as file:
             file.truncate(offset)
             tag.write_text(_version_of(response))
