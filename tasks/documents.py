@@ -1,22 +1,24 @@
 """From users' own files to the documents that are to be labelled."""
 
-from collections.abc import Iterator
+import errno
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pyarrow as pa
-import regex
-
-from kpipe.corpus.drops import Drop, Drops, drops_as_rows
-from kpipe.corpus.texts import SCHEMA, repeated_id, write_parts
-from kpipe.documents.reading import Columns, find_files, read_documents
+from kpipe.corpus.drops import Drop, describe_drops, drops_as_rows
+from kpipe.corpus.texts import repeated_id
+from kpipe.documents.reading import Columns, find_files
+from kpipe.documents.storing import EarlierTexts, file_keys, reader_versions, store_documents
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact, Draft
+from kpipe.storage.files import DamagedFileError
+from kpipe.storage.store import Store
 from kpipe.system.paths import as_text
-from kpipe.tasks.stages import record_files, stage, step
+from kpipe.system.urls import hide_credentials
+from kpipe.tasks.stages import RecordedFiles, record_files, stage, step
 
-_TABLE_CHARACTERS = 1_000_000
-_MAX_NAMED_DROPS = 1000  # blank documents after these are counted without their ids
+_VERSION = 3
+_N_EARLIER = 8  # how many of the latest corpora from sources of the same name are tried for reuse
 
 
 @dataclass(frozen=True)
@@ -34,43 +36,47 @@ class DocumentFiles:
     unread: dict[str, int] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, kw_only=True)
+class FoundDocuments(DocumentFiles):
+    """The files of a user's documents.
+
+    Attributes:
+        optional: The names of those that are passed over if they cannot be read.
+        readers: The versions of the libraries that read them, so that another version gives another key.
+    """
+
+    optional: frozenset[str] = field(compare=False, repr=False)
+    readers: dict[str, str]
+
+
 @step
-def find_documents(source: str) -> tuple[DocumentFiles, Artifact]:
-    """List and hash the files of a path, folder or glob. Returns them, and the artefact that records them."""
-    files, unread = find_files([source])
-    name = as_text(Path(source).name)
-    if Path(source).expanduser().is_file():
-        files = {name: Path(source).expanduser()}
-    return DocumentFiles(name, files, unread), record_files(name, files)
+def find_documents(source: str) -> tuple[FoundDocuments, RecordedFiles]:
+    """List and hash the files of a path, folder, glob or URL. Returns them, and the artefact for them."""
+    files, unread, optional = find_files([source])
+    name = as_text(Path(hide_credentials(source)).name)
+    if not optional:  # the source is one file
+        files = {name: next(iter(files.values()))}
+    found = FoundDocuments(name, files, unread, optional=optional, readers=reader_versions(files.values()))
+    return found, record_files(name, files)
 
 
-@stage("documents", version=2)
-def read_corpus(draft: Draft, origin: Artifact, source: DocumentFiles, columns: Columns) -> None:
-    """Store the documents that have text. Blank ones, and files in no known format, are counted as drops.
+@stage("documents", version=_VERSION)
+def read_corpus(draft: Draft, origin: RecordedFiles, source: FoundDocuments, columns: Columns) -> None:
+    """Store the documents that have text. Blank ones, and files that cannot be read, are counted as drops.
 
     Raises:
-        InputError: A file cannot be read, no document has text, or two have the same id.
+        InputError: A file that was named cannot be read, no document has text, or two have the same id.
     """
-    drops = Drops()
-
-    def tables() -> Iterator[pa.Table]:
-        rows, size = [], 0
-        for order, document in enumerate(read_documents(source.files, columns)):
-            if not regex.search(r"\S", document.text):
-                detail = document.id if len(drops) < _MAX_NAMED_DROPS else ""
-                drops[Drop("document", "no_text", detail)] += 1
-                continue
-            row = {"doc_order": order, "doc_id": document.id, "position": 0, "text": document.text}
-            rows.append(row | document.shown_fields() | {"metadata": document.metadata()})
-            size += len(document.text)
-            if size > _TABLE_CHARACTERS:
-                yield pa.Table.from_pylist(rows, SCHEMA)
-                rows, size = [], 0
-        yield pa.Table.from_pylist(rows, SCHEMA)
-
-    draft.counts["texts"] = write_parts(tables(), draft.folder)
+    keys = file_keys(source.files, origin.hashes, columns)
+    try:
+        earlier = _earlier_texts(Store(origin.root), source.name, set(keys.values()))
+        draft.counts["texts"], drops = store_documents(
+            source.files, draft.folder, keys=keys, columns=columns, optional=source.optional, earlier=earlier
+        )
+    except FileNotFoundError as error:  # `kpipe gc` has taken the earlier texts; the task is tried again
+        raise OSError(errno.ESTALE, str(error)) from error
     if not draft.counts["texts"]:
-        raise InputError(f"{source.name} holds no document with any text ({drops.total():,} without).")
+        raise InputError(f"{source.name} holds no document with any text. Left out: {describe_drops(drops)}.")
     repeated = repeated_id(sorted(draft.folder.iterdir()), draft.scratch)
     if repeated is not None:
         raise InputError(
@@ -80,3 +86,18 @@ def read_corpus(draft: Draft, origin: Artifact, source: DocumentFiles, columns: 
     for ending, count in source.unread.items():
         drops[Drop("file", "unknown_format", ending)] = count
     draft.drops = drops_as_rows(drops)
+
+
+def _earlier_texts(store: Store, source_name: str, keys: set[str]) -> EarlierTexts:
+    """The stored texts that have the most of these files.
+
+    They are not pinned: a run that then failed would keep `kpipe gc` from deleting what its source has lost.
+    """
+    alike = []
+    for texts in store.artifacts("documents"):
+        with suppress(DamagedFileError):
+            if texts.manifest.version == _VERSION and texts.manifest.notes["source"]["name"] == source_name:
+                alike.append(texts)
+    latest = sorted(alike, key=lambda texts: texts.manifest.created_at)[-_N_EARLIER:]
+    candidates = (EarlierTexts(texts.files()) for texts in filter(Artifact.is_whole, latest))
+    return max(candidates, key=lambda texts: len(keys & texts.index.keys()), default=EarlierTexts([]))

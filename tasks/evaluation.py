@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from safetensors.numpy import load_file, save_file
 
+from kpipe.documents.formats import without_compression
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.extraction.fingerprint import analysis_fingerprint
@@ -53,13 +54,13 @@ def find_datasets(sources: list[str], text_column: str | None) -> dict[str, Inpu
     """The datasets by the names that their scores get. Each is read, so that a bad one fails early.
 
     Args:
-        sources: Files, patterns, or folders of `.jsonl` files.
+        sources: Files, patterns, URLs, or folders of `.jsonl` files or of saved Hugging Face datasets.
         text_column: The column with the text, if it has no usual name.
 
     Raises:
         InputError: If a file holds no texts with keyphrases, or two would get the same name.
     """
-    paths = [path for source in sources for path in expand(source, _is_jsonl, ".jsonl file")]
+    paths = [path for source in sources for path in expand(source, _is_dataset, ".jsonl file")]
     datasets = {_checked_name(path, text_column): InputFile.of(path) for path in paths}
     if len(datasets) < len({path.resolve() for path in paths}):
         raise InputError(
@@ -162,8 +163,8 @@ def _load_judge(spec: CosineJudge) -> "Encoder":
     return Encoder(Checkpoint.find(spec.name), Hardware.detect())
 
 
-def _is_jsonl(path: Path) -> bool:
-    return path.suffix == ".jsonl"
+def _is_dataset(path: Path) -> bool:
+    return without_compression(path).suffix == ".jsonl" or path.match("data-*-of-*.arrow")
 
 
 def _checked_name(path: Path, text_column: str | None) -> str:

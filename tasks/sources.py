@@ -9,6 +9,7 @@ from kpipe.storage import runs
 from kpipe.storage.files import DamagedFileError
 from kpipe.storage.names import Names
 from kpipe.system.progress import printable
+from kpipe.system.urls import hide_credentials, is_url
 
 SAMPLE = "sample"
 _GLOB_CHARACTER = re.compile(r"[*?\[]")
@@ -30,15 +31,17 @@ class Source:
 
     @classmethod
     def of_files(cls, source: str) -> "Source":
-        """A file, a folder or a glob."""
+        """A file, a folder, a glob or a URL, which is kept without its credentials."""
+        if is_url(source):
+            location = printable(hide_credentials(source)).rstrip("/")
+            return cls(location, _name_after(location))
         return cls(printable(str(Path(source).expanduser().resolve())), _name_after(source))
 
     @classmethod
     def of_wiki(cls, source: str) -> "Source":
         """The `source` of `label-wikipedia`."""
-        is_url = "://" in source
-        if source in (SAMPLE, "random") or is_url:
-            return cls(source, _name_after(source) if is_url else source)
+        if source in (SAMPLE, "random"):
+            return cls(source, source)
         is_wikis_name = re.fullmatch(r"[a-z_]+", source) and not Path(source).exists()
         return cls(source, source) if is_wikis_name else cls.of_files(source)
 
@@ -83,7 +86,7 @@ def _made_by(run: runs.Run) -> tuple[str | None, str | None, Source | None]:
         return None, None, None
     given = str(parameters["source"])
     source = Source.of_wiki(given) if run.flow == "label-wikipedia" else Source.of_files(given)
-    if source.location != given and not Path(given).expanduser().is_absolute():
+    if source.location != given and not is_url(given) and not Path(given).expanduser().is_absolute():
         if run.folder:
             source = Source.of_files(str(Path(run.folder, given)))
         else:

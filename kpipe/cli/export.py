@@ -41,11 +41,13 @@ def export(
 ) -> None:
     """Write a corpus, split by document and with a dataset card, or a model, to a new folder.
 
+    FOLDER may be an s3://, gs:// or https:// URL.
+
     Without --top or --min-score, a corpus has the phrases marked that its labeller accepted.
     """
     from kpipe.storage.names import Names, spaces_with
     from kpipe.storage.store import Store
-    from kpipe.system.writing import written_output
+    from kpipe.system.outputs import describe_output, require_new_folder, written_to
 
     store = Store.open()
     export_format = FORMATS[format_name or DEFAULT_FORMATS[spaces_with(store, name)[0].space]]
@@ -54,9 +56,8 @@ def export(
     if min_score is not None and not math.isfinite(min_score):
         raise InputError(f"--min-score must be a number, not {min_score}.")
     artifact = Names(store, export_format.of).current(name)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} is already there. Give a new or empty folder.")
-    with written_output(folder) as partial:
+    require_new_folder(folder)
+    with written_to(folder) as partial:
         if export_format.of == "model":
             resolve_name(export_format.writer)(artifact, partial)
         else:
@@ -64,7 +65,7 @@ def export(
 
             choice = PhraseChoice(top, min_score)
             _export_corpus(name, artifact, export_format, choice, unit or "sentence", partial)
-    click.echo(f"Wrote the {export_format.of} {name!r} to {folder}")
+    click.echo(f"Wrote the {export_format.of} {name!r} to {describe_output(folder)}")
 
 
 def _export_corpus(

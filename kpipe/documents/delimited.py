@@ -78,6 +78,16 @@ def read_tsv(file: BinaryIO, name: str, columns: Columns) -> Iterator[Row]:
         yield from _read(lines, header, name, columns, is_quoted=is_quoted)
 
 
+def find_header_row(rows: Iterable[list[str]], name: str, columns: Columns) -> tuple[int, list[str]]:
+    """The header among a sheet's rows, by the rules for a CSV file: its number from 1, and its cells."""
+    top = enumerate(islice(rows, MAX_LINES_ABOVE_HEADER + 1), 1)
+    candidates = [_Header(number, ",", cells) for number, cells in top if any(cells)]
+    if not candidates:
+        return 0, []
+    header = _choose_header(candidates, columns, name)
+    return header.line, header.cells
+
+
 def _read(lines: TextIO, header: _Header, name: str, columns: Columns, *, is_quoted: bool) -> Iterator[Row]:
     def rows() -> Iterator[Row]:
         return _rows(_records(lines, header, name, is_quoted=is_quoted), header, name)

@@ -11,9 +11,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from kpipe.documents.reading import Document
+from kpipe.documents.unpacking import COMPRESSIONS
 from kpipe.errors import InputError
 from kpipe.extraction.results import Keyphrase
-from kpipe.system.writing import written_output
+from kpipe.system.outputs import describe_output, require_new_folder, written_to
 
 Extractions = Iterator[tuple[Document, list[Keyphrase]]]
 Printer = Callable[[Extractions], None]  # writes to `sys.stdout`, or to its `buffer`
@@ -44,13 +45,14 @@ class OutputFormat:
 FORMATS = (
     OutputFormat("table", (), "kpipe.export.to_table:write"),
     OutputFormat("jsonl", (".jsonl", ".ndjson"), "kpipe.export.to_jsonl:write"),
+    OutputFormat("documents", (), "kpipe.export.to_documents:write"),
     OutputFormat("csv", (".csv",), "kpipe.export.to_csv:write"),
     OutputFormat("parquet", (".parquet",), "kpipe.export.to_parquet:write", is_binary=True),
     OutputFormat("brat", (".brat",), "kpipe.export.to_brat:write", "kpipe.export.to_brat:fill", top="all"),
     OutputFormat("html", (".html", ".htm"), "kpipe.export.to_html:write"),
 )
 # The default format, a table for people, would mislead under a name with one of these endings.
-_PROMISING_ENDINGS = (".json", ".tsv", ".xls", ".xlsx", ".xml", ".ann", ".gz")
+_PROMISING_ENDINGS = (".json", ".tsv", ".xls", ".xlsx", ".xml", ".ann", ".pdf", ".docx", *COMPRESSIONS)
 
 
 def choose_format(name: str | None, output: Path | None) -> OutputFormat:
@@ -61,10 +63,11 @@ def choose_format(name: str | None, output: Path | None) -> OutputFormat:
     """
     by_name = {each.name: each for each in FORMATS}
     by_ending = {ending: each for each in FORMATS for ending in each.endings}
-    ending = output.suffix.lower() if output else ""
+    shown = describe_output(output) if output else ""
+    ending = Path(shown.partition("?query-")[0]).suffix.lower()
     if not name and ending in _PROMISING_ENDINGS and ending not in by_ending:
         advice = f"Give --format, or end it in one of {', '.join(by_ending)}."
-        raise InputError(f"--output {output}: there is no format {ending[1:]}. {advice}")
+        raise InputError(f"--output {shown}: there is no format {ending[1:]}. {advice}")
     chosen = by_name[name] if name else by_ending.get(ending, by_name["table"])
     _check_destination(chosen, output)
     return chosen
@@ -76,7 +79,7 @@ def write_extractions(extractions: Extractions, output_format: OutputFormat, out
     if output is None:
         print_all(extractions)
         return
-    with written_output(output) as partial:
+    with written_to(output) as partial:
         if output_format.folder_writer:
             fill: FolderWriter = resolve_name(output_format.folder_writer)
             partial.mkdir()
@@ -91,7 +94,6 @@ def _check_destination(output_format: OutputFormat, output: Path | None) -> None
         if output_format.is_binary and sys.stdout.isatty():
             raise InputError(f"The format {output_format.name} is not for a terminal: give --output.")
     elif output_format.folder_writer:
-        if output.exists() and (not output.is_dir() or any(output.iterdir())):
-            raise InputError(f"--output {output} is already there. Give a new or empty folder.")
+        require_new_folder(output)
     elif output.is_dir():
         raise InputError(f"--output {output} is a folder that is already there.")

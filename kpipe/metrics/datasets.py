@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kpipe.documents.columns import GOLD_NAMES, is_missing
+from kpipe.documents.formats import without_compression
 from kpipe.documents.reading import Columns, Document, read_documents
 from kpipe.errors import InputError
 from kpipe.system.paths import as_text
@@ -57,8 +58,14 @@ class Dataset:
 
 
 def dataset_name(path: Path) -> str:
-    """The name that a dataset's scores are kept under: `inspec/test` for `inspec/test.jsonl`."""
-    return as_text(f"{path.resolve().parent.name}/{path.stem}")
+    """The name that a dataset's scores are kept under: `inspec/test` for `inspec/test.jsonl.gz`.
+
+    A dataset that Hugging Face's `datasets` saved is named after its folder.
+    """
+    folder = path.resolve().parent
+    if path.match("data-*-of-*.arrow"):
+        return as_text(f"{folder.parent.name}/{folder.name}")
+    return as_text(f"{folder.name}/{without_compression(path).stem}")
 
 
 def _gold_phrases(document: Document, where: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The files that a path, a folder or a glob stands for."""
+"""The files that a path, a folder, a glob or a URL stands for."""
 
 import glob
 import os
@@ -8,13 +8,29 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kpipe.errors import InputError
+from kpipe.system.urls import is_url
 
 
 class Listing(NamedTuple):
-    """The files of a source in order of their paths: those to read, and the others."""
+    """The files of a source, in order of their paths.
+
+    Attributes:
+        wanted: Those to read. Of a remote source, they are the copies in the cache.
+        others: The rest.
+        folder: The source itself, if it is a folder.
+        is_file: Whether the source is one file, named outright.
+        urls: Of a remote source, each file's address without credentials.
+    """
 
     wanted: list[Path]
     others: list[Path]
+    folder: Path | None = None
+    is_file: bool = False
+    urls: dict[Path, str] | None = None
+
+    def name_of(self, file: Path) -> str:
+        """What the user knows a file as: its path, or its address."""
+        return self.urls[file] if self.urls else str(file)
 
 
 def expand(source: str, wanted: Callable[[Path], object], what: str) -> list[Path]:
@@ -28,18 +44,21 @@ def list_files(source: str, wanted: Callable[[Path], object], what: str) -> List
     Hidden files are passed over. Symbolic links are followed, and a file that several lead to comes once.
 
     Args:
-        source: A path or a glob. A file that is named outright is always wanted.
+        source: A path, a glob or a URL. A file that is named outright is always wanted.
         wanted: Tells by its path whether a file is to be read.
         what: What a wanted file is called in an error, such as "JSONL file".
 
     Raises:
         InputError: There is no wanted file, or one is a link that leads nowhere.
+        ConnectionError: A remote source could not be fetched.
     """
+    if is_url(source):
+        return _list_remote_files(source, wanted, what)
     path = Path(source).expanduser()
     if not source:
         raise InputError("No such file or folder: the path is empty.")
     if path.exists() and not path.is_dir():
-        return Listing([path], [])
+        return Listing([path], [], is_file=True)
     pattern = Path(glob.escape(str(path)), "**") if path.is_dir() else path
     matches = set(_matches(pattern))
     if not matches and not path.is_dir():
@@ -51,9 +70,24 @@ def list_files(source: str, wanted: Callable[[Path], object], what: str) -> List
         raise InputError(f"{min(broken)} is a link that leads nowhere.")
     others = _each_once(file for file in files if file not in to_read)
     if not to_read:
-        only = f", only {describe_endings(count_endings(others))}" if others else ""
-        raise InputError(f"{source} holds no {what}{only}.")
-    return Listing(_each_once(to_read), others)
+        raise _holds_none(source, what, others)
+    return Listing(_each_once(to_read), others, path if path.is_dir() else None)
+
+
+def _list_remote_files(url: str, wanted: Callable[[Path], object], what: str) -> Listing:
+    from kpipe.system.remote import mirror
+
+    urls, folder, is_file = mirror(url, wanted)
+    to_read = {file for file in urls if is_file or wanted(file)}
+    others = sorted(set(urls) - to_read, key=str)
+    if not to_read:
+        raise _holds_none(url, what, others)
+    return Listing(sorted(to_read, key=str), others, folder, is_file, urls)
+
+
+def _holds_none(source: str, what: str, others: list[Path]) -> InputError:
+    only = f", only {describe_endings(count_endings(others))}" if others else ""
+    return InputError(f"{source} holds no {what}{only}.")
 
 
 def count_endings(files: Iterable[Path]) -> dict[str, int]:

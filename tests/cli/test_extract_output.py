@@ -66,11 +66,11 @@ def test_a_pipe_gets_the_output_and_is_no_folder_for_brat(cli, data):
 
 
 def test_files_that_are_not_read_are_named_on_standard_error(cli, data):
-    for name in ("a.pdf", "b.pdf", "c.docx"):
+    for name in ("a.png", "b.png", "c.pptx"):
         data.with_name(name).touch()
     result = cli("extract", "data", "-m", "rake", "-f", "jsonl")
     assert json.loads(result.out)["id"] == "1"
-    assert "2 .pdf, 1 .docx" in result.err
+    assert "2 .png, 1 .pptx" in result.err
 
 
 @given(st.lists(st.text("'=+-@＝ \t\r\n\",1a"), min_size=2, max_size=4))

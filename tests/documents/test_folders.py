@@ -7,10 +7,10 @@ def test_files_that_are_not_read_are_in_the_drops_of_each_build(run, encoder, sq
     (folder := tmp_path / "papers").mkdir()
     (folder / os.fsdecode(b"caf\xe9.txt")).write_text(prose(1))
     for n_files in (1, 2):
-        (folder / f"{n_files}.pdf").touch()
+        (folder / f"{n_files}.png").touch()
         run("label-documents", source=folder, encoder=encoder)
         assert sql("SELECT unit, reason, detail, count FROM drops") == [
-            ("file", "unknown_format", ".pdf", n_files)
+            ("file", "unknown_format", ".png", n_files)
         ]
     assert sql("SELECT DISTINCT doc_id FROM sentences") == [(r"caf\xe9.txt",)]
 

@@ -203,12 +203,12 @@ def test_parquet_columns_that_are_not_read_cannot_spoil_it(tmp_path):
 
 
 def test_files_that_are_not_read_are_counted_and_others_come_once(tmp_path):
-    for name in ("a.txt", "b.pdf", "c.PDF", "d.docx", "NOTES"):
+    for name in ("a.txt", "b.png", "c.PNG", "d.pptx", "NOTES"):
         (tmp_path / name).touch()
     (tmp_path / "link.txt").symlink_to("a.txt")
-    files, unread = find_files([str(tmp_path), str(tmp_path / "link.txt"), str(tmp_path / "NOTES")])
+    files, unread, _ = find_files([str(tmp_path), str(tmp_path / "link.txt"), str(tmp_path / "NOTES")])
     assert [path.name for path in files.values()] == ["a.txt", "NOTES"]
-    assert unread == {".pdf": 2, ".docx": 1}
+    assert unread == {".png": 2, ".pptx": 1}
 
 
 def test_a_latin_1_file_name_gives_an_id_that_is_text(tmp_path):

@@ -6,7 +6,9 @@ from kpipe.system.paths import list_files
 
 def listed(folder, pattern=""):
     listing = list_files(str(folder / pattern), lambda path: path.suffix == ".txt", "text file")
-    return [[path.relative_to(folder).as_posix() for path in paths] for paths in listing]
+    return [
+        [path.relative_to(folder).as_posix() for path in paths] for paths in (listing.wanted, listing.others)
+    ]
 
 
 @pytest.fixture
