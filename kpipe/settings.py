@@ -1,4 +1,8 @@
-"""Settings, each read from an environment variable when it is needed."""
+"""Settings, each read from an environment variable when it is needed.
+
+An empty variable counts as unset. A function then returns its default, or None where the caller chooses one.
+docs/flows.md lists the defaults.
+"""
 
 import os
 import re
@@ -13,12 +17,12 @@ _URL_SCHEME = re.compile(r"[A-Za-z][\w+.:-]+:(/|$)")
 
 
 def store_folder() -> Path:
-    """`KPIPE_STORE`: where builds and models are kept."""
+    """`KPIPE_STORE`: where builds and models are kept. Raises `InputError` if it is a URL."""
     return _folder("KPIPE_STORE", platformdirs.user_data_dir("kpipe"))
 
 
 def cache_folder() -> Path:
-    """`KPIPE_CACHE`: where downloads are kept."""
+    """`KPIPE_CACHE`: where downloads are kept. Raises `InputError` if it is a URL."""
     return _folder("KPIPE_CACHE", platformdirs.user_cache_dir("kpipe"))
 
 
@@ -59,7 +63,11 @@ def scienceie_url() -> str:
 
 
 def local_folder(path: str | Path, what: str) -> Path:
-    """The absolute path of a folder that the user gave as `what`.
+    """The absolute path of a folder that the user gave. It need not exist.
+
+    Args:
+        path: As it was given, perhaps relative or with `~`.
+        what: What an error calls it, such as "KPIPE_STORE".
 
     Raises:
         InputError: If it is a URL, which would otherwise become a local folder such as `s3:`.

@@ -16,5 +16,6 @@ class NounPhrases(TaggedBaseline):
 
     @staticmethod
     def rank_tagged(words: Words, tags: Tags) -> Ranking:
+        """Every whole noun phrase, with its score."""
         phrases = Phrases(words, noun_phrases(words, word_classes(tags, words.language)))
         return Ranking(phrases, formula_scores(phrases, np.ones(len(words))))

@@ -31,6 +31,7 @@ class SGRank(TaggedBaseline):
 
     @staticmethod
     def rank_tagged(words: Words, tags: Tags) -> Ranking:
+        """Every run of up to six nouns and adjectives that ends in a noun, with its score."""
         runs = join_runs(words, words.is_content & is_noun_or_adjective(tags))
         first, stop = subspans(runs, _MAX_WORDS)
         ends_well = is_noun(tags)[stop - 1]
@@ -44,10 +45,12 @@ class SGRank(TaggedBaseline):
 
 
 def _statistical_weights(phrases: Phrases) -> Floats:
-    """Count, less the mentions inside longer terms, by length and by an early first mention."""
-    first, stop = phrases.spans
-    is_longest = (np.diff(first, append=-1) != 0) & (np.diff(np.maximum.accumulate(stop), prepend=0) > 0)
-    own_counts = sums_by(phrases.of_mention, is_longest, len(phrases))
+    """The product of a term's length, how early it comes, and its mentions outside longer terms."""
+    first, stop = phrases.spans  # in order of their first words, then of length
+    is_longest_from_its_start = np.diff(first, append=-1) != 0
+    ends_after_earlier_ones = np.diff(np.maximum.accumulate(stop), prepend=0) > 0
+    stands_alone = is_longest_from_its_start & ends_after_earlier_ones
+    own_counts = sums_by(phrases.of_mention, stands_alone, len(phrases))
     position = np.minimum(phrases.words.positions[phrases.first] + 1.0, _CUTOFF_WORDS / math.e)
     weights: Floats = np.maximum(own_counts, 0.01) * phrases.lengths * np.log(_CUTOFF_WORDS / position)
     return weights

@@ -17,9 +17,11 @@ class TextRank(TaggedBaseline):
 
     @staticmethod
     def rank_tagged(words: Words, tags: Tags) -> Ranking:
+        """Every whole run of nouns and adjectives, with its score."""
         is_node = words.is_content & is_noun_or_adjective(tags)
         phrases = Phrases(words, join_runs(words, is_node))
-        second = np.flatnonzero(is_node & np.roll(is_node, 1) & ~words.opens_block)
-        edges = np.unique(np.sort([phrases.terms[second - 1], phrases.terms[second]], axis=0), axis=1)
-        ranks = pagerank(edges[0], edges[1], np.ones(edges.shape[1]), len(words))
+        after_a_node = np.flatnonzero(is_node & np.roll(is_node, 1) & ~words.opens_block)
+        neighbours = np.sort([phrases.terms[after_a_node - 1], phrases.terms[after_a_node]], axis=0)
+        one, other = np.unique(neighbours, axis=1)  # an edge counts once, however often its words meet
+        ranks = pagerank(one, other, np.ones(len(one)), len(words))
         return Ranking(phrases, phrases.mean(ranks[phrases.terms]) * phrases.lengths)

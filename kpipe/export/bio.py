@@ -45,7 +45,11 @@ def tag_words(mentions: Mentions, *, are_stored_labels: bool) -> tuple[pa.ListAr
 
 
 def word_starts(text: str, words: list[str]) -> list[int]:
-    """The offset of each of a text's words."""
+    """The offset of each of a text's words, which must all be in it, in order.
+
+    >>> word_starts("Wind  farms.", ["Wind", "farms", "."])
+    [0, 6, 11]
+    """
     starts, end = [], 0
     for word in words:
         start = text.index(word, end)

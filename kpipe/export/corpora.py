@@ -40,7 +40,14 @@ class CorpusExport:
     whole_documents: bool = False
 
     def write(self, export_format: ExportFormat, folder: Path) -> dict[str, int]:
-        """Make `folder/data`, and return the number of rows in each split that has any.
+        """Write the splits into `folder/data`, which must not exist yet.
+
+        Args:
+            export_format: One of `FORMATS` that is for a corpus.
+            folder: The export's folder.
+
+        Returns:
+            The number of rows in each split that has any.
 
         Raises:
             InputError: If no phrase reaches the choice's `min_score`.

@@ -74,7 +74,13 @@ def choose_format(name: str | None, output: Path | None) -> OutputFormat:
 
 
 def write_extractions(extractions: Extractions, output_format: OutputFormat, output: Path | None) -> None:
-    """Write to standard output, or to `output`. A file or folder appears only once it is whole."""
+    """Write out documents' keyphrases as they come.
+
+    Args:
+        extractions: Each document with its keyphrases.
+        output_format: What `choose_format` gave for this `output`.
+        output: A file or folder, which appears only once it is whole; or None for standard output.
+    """
     print_all: Printer = resolve_name(output_format.printer)
     if output is None:
         print_all(extractions)

@@ -46,7 +46,7 @@ class Mentions:
 
     @classmethod
     def read(cls, sentences: pa.Table, column: str) -> "Mentions":
-        """Those in the column `mentions` or `candidates`."""
+        """The mentions in a `column` of the sentences: `mentions` (the accepted ones) or `candidates`."""
         lists = sentences[column].combine_chunks()
         return cls(sentences, lists.value_parent_indices().to_numpy(), lists.flatten())
 
@@ -73,7 +73,7 @@ class Mentions:
         return pa.array([texts[row][start:end] for row, start, end in places], pa.string())
 
     def choose(self, choice: PhraseChoice) -> "Mentions":
-        """Those that are within the choice's limits, less those that give way to an overlapping one."""
+        """The mentions that are within the choice's limits, and give way to no overlapping one."""
         is_wanted = np.ones(len(self.rows), np.bool_)
         if choice.top is not None:
             is_wanted &= self.ranks() < choice.top

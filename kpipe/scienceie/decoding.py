@@ -62,6 +62,10 @@ def suppress_overlaps(spans: Spans, scores: Floats, threshold: float) -> Bools:
 
 
 def is_nested(span: tuple[int, int], other: tuple[int, int]) -> bool:
-    """Whether either of two spans, each a start and a stop, lies wholly within the other."""
+    """Whether either of two spans, each a start and a stop, lies wholly within the other.
+
+    >>> is_nested((0, 3), (1, 3)), is_nested((0, 2), (1, 3))
+    (True, False)
+    """
     (start, stop), (other_start, other_stop) = span, other
     return (start <= other_start and other_stop <= stop) or (other_start <= start and stop <= other_stop)

@@ -79,7 +79,13 @@ class Recipe:
         rounds: int | None = None,
         unlabelled_words: int | None = None,
     ) -> "Recipe":
-        """A copy with the user's choices, where they are not None. `epochs` does not apply to the rounds."""
+        """A copy with the user's choices. One that is None stays as the recipe has it.
+
+        Args:
+            seed: Decides the first weights, the batches and the forests.
+            epochs: The generator's most epochs in a fold and at the end, but not in a round.
+            encoder: As the attribute, like `rounds` and `unlabelled_words`.
+        """
 
         def with_epochs(schedule: Schedule) -> Schedule:
             return replace(schedule, epochs=epochs, least_words=0) if epochs else schedule

@@ -1,4 +1,8 @@
-"""Rendering the English Wikipedia's templates for numbers, measures, money and dates."""
+"""Rendering the English Wikipedia's templates for numbers, measures, money and dates.
+
+Each function gives the text that a reader sees. As every rule in templates.py does, it raises `ValueError`
+or `LookupError` for a use that it cannot render, and the sentence is then dropped.
+"""
 
 import re
 from collections.abc import Callable
@@ -86,7 +90,11 @@ TABLES = [_MONTHS, _RANGES, _MULTIPLES, _UNIT_TABLE]  # for the cleaner's finger
 
 
 def grouped(number: str) -> str:
-    """`-18250.5` as `−18,250.5`."""
+    """A number with commas and a true minus sign, or `ValueError` if it is no number.
+
+    >>> grouped("-18250.5")
+    '−18,250.5'
+    """
     if not _NUMBER.fullmatch(number):
         raise ValueError(number)
     whole, point, decimals = number.replace(",", "").partition(".")
@@ -94,7 +102,11 @@ def grouped(number: str) -> str:
 
 
 def measure(arguments: Arguments) -> str:
-    """`{{convert|41|m|ft}}` as `41 metres`. The conversion, an aside in brackets, is left out."""
+    """The rule for `{{convert|41|m|ft}}`. The conversion, an aside in brackets, is left out.
+
+    >>> measure({"1": "41", "2": "m", "3": "ft"})
+    '41 metres'
+    """
     display = arguments.get("disp", "b")
     if display not in ("b", "sqbr", "br") or "order" in arguments or "spell" in arguments:
         raise ValueError("the converted value is part of the sentence")

@@ -36,7 +36,15 @@ class PageBatch:
 
 
 def page_share(parts: list[Path], max_sentences: int | None) -> float:
-    """The share of pages worth cleaning for a sample. A power of two, so it seldom changes by month."""
+    """The share of a dump's pages that is worth cleaning for a sample.
+
+    Args:
+        parts: The dump's files. Only their sizes are read.
+        max_sentences: The sample's size, or None for no sampling.
+
+    Returns:
+        1, 1/2, 1/4 and so on, so that it seldom changes from one month's dump to the next.
+    """
     if max_sentences is None:
         return 1.0
     expected = sum(map(_expected_sentences, parts))

@@ -51,10 +51,14 @@ def needs_arguments(rule: Rule) -> bool:
 
 
 def apply(rule: Rule, arguments: Arguments) -> str:
-    """The text that a template shows.
+    """The text that a template shows, given its `rule` and its `arguments`.
 
     Raises:
         LookupError, ValueError: The rule cannot render these arguments.
+
+    Example:
+        >>> apply("ISBN {1}", {"1": "0-00-000000-0"})
+        'ISBN 0-00-000000-0'
     """
     if callable(rule):
         return rule(arguments)

@@ -37,10 +37,19 @@ class Passage:
 
 
 def parse_passage(passage_id: str, annotations: str, text: str, name: str) -> Passage:
-    """`parse_spans` with the text, less any byte order mark at its start.
+    """A text with its annotated spans, and without any byte order mark at its start.
 
     brat counts that mark in its offsets. Other tools do not, so annotations that fit the text only
     without it are taken too.
+
+    Args:
+        passage_id: The passage's id.
+        annotations: The content of its `.ann` file.
+        text: The content of its `.txt` file.
+        name: The `.ann` file's name, for error messages.
+
+    Raises:
+        InputError: With a line for each annotation that is malformed or does not fit the text.
     """
     if not text.startswith(BYTE_ORDER_MARK):
         return Passage(passage_id, text, parse_spans(annotations, text, name))

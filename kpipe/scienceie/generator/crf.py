@@ -66,7 +66,8 @@ class CRF(nn.Module):
     def loss(self, scores: Tensor, lengths: Tensor, allowed: Tensor) -> Tensor:
         """Minus the log probability of all paths through `allowed` tags, for each sentence.
 
-        With one tag allowed for each token this is the usual loss. A token of unknown tag allows them all.
+        `allowed` has the shape of `scores`. With one tag allowed for each token this is the usual loss.
+        A token of unknown tag allows them all.
         """
         both = torch.cat([scores, scores + _penalty(~allowed)])  # one pass serves for the two sums
         all_paths, allowed_paths = self._log_total(self._forward_sums(both), lengths.repeat(2)).chunk(2)
@@ -90,7 +91,11 @@ class CRF(nn.Module):
         return paths
 
     def span_probabilities(self, scores: Tensor, lengths: Tensor, max_tokens: int) -> Tensor:
-        """The marginal probability of every span, as (sentence, first token, length - 1, type)."""
+        """The marginal probability of every span of up to `max_tokens`.
+
+        Returns:
+            A tensor of (sentence, first token, length - 1, type).
+        """
         transitions, _, _ = self._weights()
         forward = self._forward_sums(scores)
         backward = self._backward_sums(scores, lengths) - self._log_total(forward, lengths)[:, None, None]

@@ -70,7 +70,14 @@ class SpanTagger(CandidateTagger):
     def trainable(
         cls, checkpoint: Checkpoint, n_types: int, precision: str, n_layers: int | None = None
     ) -> "SpanTagger":
-        """A new head on the encoder's first `n_layers`, or on all of them."""
+        """A tagger that has yet to learn: a new head on a pretrained encoder.
+
+        Args:
+            checkpoint: The encoder's files.
+            n_types: The number of mention types.
+            precision: As in `NetworkSpec`.
+            n_layers: How many of the encoder's first layers to keep; None for all.
+        """
         from kpipe.encoding.fine_tuning import LearningEncoder
 
         hardware = Hardware(Hardware.detect().device, precision)

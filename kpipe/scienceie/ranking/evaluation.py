@@ -11,7 +11,15 @@ from kpipe.scienceie.scoring import candidate_recall, score
 def score_split(
     ranker: Ranker, split: str, labelled: LabelledCandidates, also_in_train: Collection[str]
 ) -> list[Metric]:
-    """The official scores on a split; and again without the passages of those ids, if there are any."""
+    """The official scores of a ranker on one split.
+
+    Args:
+        ranker: What to score.
+        split: The split's name, which becomes each metric's dataset.
+        labelled: The split's candidates and passages.
+        also_in_train: The ids of passages that repeat a training passage. If there are any, the split is
+            scored a second time without them.
+    """
     candidates, passages = labelled
     predicted = ranker.predict(candidates).in_characters(candidates.analysis)
     parts = {split: list(range(len(passages)))}

@@ -42,7 +42,13 @@ class Examples(NamedTuple):
     def of(
         cls, labelled: Sequence[LabelledCandidates], groups: Sequence[str], types: Sequence[str]
     ) -> "Examples":
-        """Every candidate at full weight, with the named `groups` of features."""
+        """An example of full weight for every candidate.
+
+        Args:
+            labelled: The candidates, with their annotated passages.
+            groups: The names of the groups of features.
+            types: The names of the mention types, in the order of their numbers.
+        """
         features = np.concatenate([features_of(part.candidates, groups) for part in labelled])
         gold = np.concatenate([part.gold_types(types) for part in labelled])
         return cls(features, gold, np.ones(len(gold)))

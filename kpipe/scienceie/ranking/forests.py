@@ -34,7 +34,13 @@ class Forest:
 
     @classmethod
     def fit(cls, model: Any, features: Floats, targets: Floats, weights: Floats) -> tuple["Forest", Floats]:
-        """Fit `model`, a forest regressor of scikit-learn, to weighted rows.
+        """Fit a forest, and keep its trees as arrays.
+
+        Args:
+            model: An unfitted forest regressor of scikit-learn.
+            features: A row for each example.
+            targets: What to predict for each.
+            weights: How much each counts.
 
         Returns:
             The forest, and for each row the prediction of the trees that did not learn from it.
@@ -89,7 +95,14 @@ class Forest:
 
 
 def fit_type_forest(features: Floats, types: Ints, n_types: int, seed: int) -> Forest:
-    """A forest that gives each type's probability, from the features and type numbers of mentions."""
+    """Fit a forest that gives a mention's probability of each type.
+
+    Args:
+        features: A row for each annotated mention.
+        types: Each one's type number.
+        n_types: The number of types, and so of the forest's outputs.
+        seed: Decides the trees.
+    """
     from sklearn.ensemble import RandomForestRegressor
 
     model = RandomForestRegressor(min_samples_leaf=5, max_features=0.3, random_state=seed)

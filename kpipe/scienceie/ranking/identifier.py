@@ -86,7 +86,11 @@ class Identifier:
     def quality(
         self, dev: LabelledCandidates, groups: Sequence[str], types: Sequence[str]
     ) -> dict[str, float]:
-        """`q_precision` and `q_recall`: how right the phrases are that it would accept, types aside."""
+        """Score the phrases that it would accept in `dev`. `groups` and `types` are as for `filter`.
+
+        Returns:
+            `q_precision` and `q_recall`, for which a phrase's type does not matter.
+        """
         votes = self.stack.votes(features_of(dev.candidates, groups))
         scores = dev.score(self._accept(dev.candidates, votes, types))
         return {f"q_{name}": scores[f"identification_{name}"] for name in ("precision", "recall")}

@@ -66,7 +66,14 @@ class Stack:
         return scores.clip(0, 1)
 
     def updated(self, votes: Floats, targets: Floats, weights: Floats, seed: int) -> "Stack":
-        """A copy whose layer has had one more pass of gradient descent. The forests stay as they are."""
+        """A copy whose layer has had one more pass of gradient descent. The forests stay as they are.
+
+        Args:
+            votes: What the method `votes` gives for the examples.
+            targets: The score that each should have.
+            weights: How much each counts.
+            seed: Decides their order.
+        """
         linear = _sgd(seed, epochs=1).fit(
             votes.astype(np.float64),
             targets,
