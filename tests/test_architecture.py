@@ -1,5 +1,8 @@
 import ast
 import tomllib
+from collections import defaultdict
+from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -18,12 +21,16 @@ def module_of(path):
     return "kpipe." + ".".join(path.relative_to(ROOT).with_suffix("").parts).removeprefix("kpipe.")
 
 
+@cache
 def imports_of(path):
+    """Every name that a file imports, also within functions and only for type checking."""
+    names = []
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return names
 
 
 def layer_of(module):
@@ -39,6 +46,26 @@ def test_imports_go_one_way():
         if layer_of(name) > layer_of(module_of(path))
     ]
     assert upward == []
+
+
+@pytest.mark.parametrize("depth", [2, 3, None], ids=["packages", "subpackages", "modules"])
+def test_no_import_cycle(depth):
+    paths = {module_of(path).removesuffix(".__init__"): path for path in SOURCES}
+
+    def group_of(name):
+        module = name if name in paths else name.rpartition(".")[0]
+        return ".".join(module.split(".")[:depth])
+
+    needs = defaultdict(set)
+    for module, path in paths.items():
+        imported = {group_of(name) for name in imports_of(path) if name.startswith("kpipe")}
+        needs[group_of(module)] |= imported - {group_of(module)}
+    order = list(TopologicalSorter(needs).static_order())  # CycleError names the cycle
+    assert order.index("kpipe.errors") < order.index("kpipe.api")
+
+
+def test_the_top_of_the_package_holds_six_modules_at_most():
+    assert len(list((ROOT / "kpipe").glob("*.py"))) <= 6
 
 
 def test_the_wheel_lists_every_package():
