@@ -1,4 +1,4 @@
-"""Any other encoder, through transformers, a group of equal-length windows at a time."""
+"""Any other encoder, through transformers, a block of windows at a time."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,7 +10,8 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from kpipe.encoding.hardware import Hardware
-from kpipe.encoding.networks import Groups, Head, by_group, refuse_missing
+from kpipe.encoding.layouts import Layout, sum_over_queries
+from kpipe.encoding.networks import Head, refuse_missing
 from kpipe.errors import InputError
 
 _DROPPED_POSITIONS = ("relative_key", "relative_key_query")
@@ -18,6 +19,8 @@ _UNUSED_PARTS = ("pooler.", "decoder.")
 
 
 class TransformersNetwork:
+    """A `Network` of any architecture. It runs every layer, even those above the last head."""
+
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         model = load_pretrained(folder, attn_implementation="eager", dtype=hardware.dtype)
         self._model = (model.encoder if model.config.is_encoder_decoder else model).to(hardware.device)
@@ -30,18 +33,20 @@ class TransformersNetwork:
         weight: Tensor = self._model.get_input_embeddings().weight
         return weight.detach()
 
-    def states(self, ids: Tensor, groups: Groups) -> Tensor:
-        outputs = (self._model(group) for group in by_group(ids, groups))
-        return torch.cat([output.last_hidden_state.flatten(0, 1) for output in outputs])
+    def states(self, ids: Tensor, layout: Layout) -> Tensor:
+        return layout.packed(output.last_hidden_state for output in self._outputs(ids, layout))
 
-    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> tuple[Tensor, Tensor]:
+    def attention(self, ids: Tensor, layout: Layout, heads: Sequence[Head]) -> tuple[Tensor, Tensor]:
         sums, states = [], []
-        for group in by_group(ids, groups):
-            output = self._model(group, output_attentions=True, output_hidden_states=True)
-            received = [output.attentions[layer][:, head].float().sum(1).flatten() for layer, head in heads]
-            sums.append(torch.stack(received, 1))
-            states.append(output.hidden_states[heads[-1][0]].flatten(0, 1))
-        return torch.cat(sums), torch.cat(states)
+        for output in self._outputs(ids, layout, output_attentions=True, output_hidden_states=True):
+            chosen = torch.stack([output.attentions[layer][:, head] for layer, head in heads], 1)
+            sums.append(sum_over_queries(chosen.float(), layout))
+            states.append(output.hidden_states[heads[-1][0]])
+        return layout.packed(sums), layout.packed(states)
+
+    def _outputs(self, ids: Tensor, layout: Layout, **wanted: bool) -> Iterator[Any]:
+        mask = None if layout.is_real is None else layout.is_real.long()
+        return (self._model(block, attention_mask=mask, **wanted) for block in layout.blocks(ids))
 
 
 def load_pretrained(folder: Path, **options: Any) -> Any:

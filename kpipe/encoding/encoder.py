@@ -1,73 +1,35 @@
 """A pretrained encoder that reads words: any length of text, in windows, batched by length."""
 
+import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
 from kpipe.encoding.checkpoints import Checkpoint
-from kpipe.encoding.hardware import Hardware, MemoryGuard
+from kpipe.encoding.hardware import Hardware, attention_kernels
 from kpipe.encoding.known import weights_id
+from kpipe.encoding.layouts import GroupedLayout, Layout, PaddedLayout
 from kpipe.encoding.loading import load_network, load_tokenizer
-from kpipe.encoding.networks import Groups, Head
+from kpipe.encoding.memory import MemoryGuard
+from kpipe.encoding.networks import Head
+from kpipe.encoding.windows import WindowReader, Windows
+from kpipe.errors import InputError
 from kpipe.text.arrays import Floats, Ints, bounds_of, ranges, row_of_each
-from kpipe.text.pieces import Pieces
-from kpipe.text.windows import cut_windows, length_batches
-from kpipe.text.words import Words
+from kpipe.text.windows import length_batches
 
 WINDOW_PIECES = 256
 _CPU_BATCH_PIECES = 4096
 _GPU_BATCH_PIECES = 131_072
 
 
-@dataclass(frozen=True)
-class Windows:
-    """Windows of word pieces, with their special tokens: a ragged array, ready for the network.
-
-    `word_ids` is the word that each piece is part of, or -1 for a special token.
-    """
-
-    ids: Ints
-    word_ids: Ints
-    bounds: Ints
-    n_words: int
-
-    @property
-    def pieces(self) -> Pieces:
-        """The pieces of each word."""
-        in_word = self.word_ids >= 0
-        return Pieces(self.ids[in_word], np.searchsorted(self.word_ids[in_word], np.arange(self.n_words + 1)))
-
-
-@dataclass(frozen=True)
-class WindowReader:
-    """Turns words into windows. It holds no weights, so it is cheap to send to a worker."""
-
-    tokenizer: Tokenizer
-    window_pieces: int
-
-    def __call__(self, words: Words) -> Windows:
-        example = self.tokenizer.encode("a")
-        n_before = example.special_tokens_mask.index(0)
-        specials = np.array(example.ids)[np.flatnonzero(example.special_tokens_mask)]
-        pieces = Pieces.of_words(words, self.tokenizer)
-        cuts = cut_windows(words, self.window_pieces - len(specials), pieces.counts)
-        lengths = np.diff(pieces.bounds[cuts])
-        bounds = bounds_of(lengths + len(specials))
-        word_ids, ids = np.full((2, bounds[-1]), -1)
-        inside = ranges(bounds[:-1] + n_before, lengths)
-        ids[inside], word_ids[inside] = pieces.ids, row_of_each(pieces.bounds)
-        ids[word_ids < 0] = np.tile(specials, len(lengths))
-        return Windows(ids, word_ids, bounds, len(words))
-
-
 class Encoder:
     """A pretrained network, loaded on its device.
+
+    It never returns NaN or infinity. If float16 overflows, it goes on in float32. In any other precision,
+    its methods raise an InputError.
 
     Args:
         checkpoint: Its files.
@@ -78,6 +40,7 @@ class Encoder:
         read: Turns words into the windows that the methods take.
         width: The length of a word's vector.
         weights_id: What it is known by, under any name.
+        pads: Whether attention reads a batch as one padded block, as on a GPU.
     """
 
     def __init__(
@@ -89,15 +52,18 @@ class Encoder:
         self.read = WindowReader(load_tokenizer(checkpoint), window_pieces)
         self.width = self.network.embeddings.shape[1]
         self.weights_id = weights_id(checkpoint.folder)
+        self.pads = not hardware.is_cpu
+        self._checkpoint = checkpoint
+        self._device = self.network.embeddings.device  # "cuda" alone may mean another GPU on another thread
         self._guard = MemoryGuard()
-        # Below float32, each new size of batch compiles a kernel that is kept, so sizes are made few.
+        # On a CPU below float32, each new size of batch compiles a kernel that is kept, so sizes are few.
         self._pieces_step = 1 if hardware.precision == "float32" else min(64, window_pieces)
 
     def attention(self, windows: Windows, heads: Sequence[Head]) -> Floats:
         """The attention that each word receives, a column a head. An average piece receives 1."""
 
-        def received(ids: Tensor, groups: Groups, words: Tensor, _: Tensor) -> Tensor:
-            return _sum_by(words, self.network.attention(ids, groups, heads)[0])[1:]
+        def received(ids: Tensor, layout: Layout, words: Tensor, _: Tensor) -> Tensor:
+            return _sum_by(words, self.network.attention(ids, layout, heads)[0])[1:]
 
         return self._run(windows, received, len(heads))
 
@@ -110,8 +76,8 @@ class Encoder:
         last head's layer.
         """
 
-        def both(ids: Tensor, groups: Groups, words: Tensor, _: Tensor) -> Tensor:
-            received, states = self.network.attention(ids, groups, heads)
+        def both(ids: Tensor, layout: Layout, words: Tensor, _: Tensor) -> Tensor:
+            received, states = self.network.attention(ids, layout, heads)
             attention = _sum_by(words, received)[1:]
             return torch.hstack([attention, read(attention, _mean_by(words, states.float())[1:])])
 
@@ -125,8 +91,8 @@ class Encoder:
     def cosines(self, windows: Windows) -> Floats:
         """Each word's cosine to the mean vector of its window's words."""
 
-        def cosine(ids: Tensor, groups: Groups, words: Tensor, windows: Tensor) -> Tensor:
-            vectors = self._vectors(ids, groups, words, windows)
+        def cosine(ids: Tensor, layout: Layout, words: Tensor, windows: Tensor) -> Tensor:
+            vectors = self._vectors(ids, layout, words, windows)
             centres = _sum_by(windows, vectors)[windows]
             return functional.cosine_similarity(vectors, centres)[:, None]
 
@@ -134,28 +100,46 @@ class Encoder:
 
     def states(self, windows: Windows, batch: Ints) -> Tensor:
         """Each piece's vector after the last layer, for these windows end to end."""
-        pieces, ids, groups = self._pack(windows, batch)
-        return self.network.states(ids, groups)[: len(pieces)]
+        pieces, ids, layout = self._pack(windows, batch)
+        return self._finite(lambda: self.network.states(ids, layout)[: len(pieces)])
 
-    def _pack(self, windows: Windows, batch: Ints) -> tuple[Ints, Tensor, Groups]:
-        """Where the batch's pieces are, and their ids and groups, with any filler at the end."""
+    def _pack(self, windows: Windows, batch: Ints) -> tuple[Ints, Tensor, Layout]:
+        """Where the batch's pieces are, and their ids and layout, with any filler at the end."""
         lengths = windows.bounds[batch + 1] - windows.bounds[batch]
         pieces = ranges(windows.bounds[batch], lengths)
-        groups = [(len(list(run)), length) for length, run in groupby(lengths.tolist())]
+        if self.pads:
+            layout = PaddedLayout(lengths, self._device, self.read.window_pieces)
+            return pieces, self._tensor(windows.ids[pieces]), layout
         n_filler = -len(pieces) % self._pieces_step
-        ids = self._tensor(np.pad(windows.ids[pieces], (0, n_filler)))
-        return pieces, ids, groups + [(1, n_filler)] * bool(n_filler)
+        if n_filler:
+            lengths = np.append(lengths, n_filler)
+        return pieces, self._tensor(np.pad(windows.ids[pieces], (0, n_filler))), GroupedLayout(lengths)
+
+    def _finite(self, compute: Callable[[], Tensor]) -> Tensor:
+        """What `compute` gets from the network, which is loaded again in float32 if float16 overflows."""
+        was_float16 = self.network.embeddings.dtype == torch.float16
+        with attention_kernels(self._device):
+            values = compute()
+        if values.isfinite().all():
+            return values
+        name = self._checkpoint.name
+        if not was_float16:
+            raise InputError(f"The encoder {name!r} gives NaN or infinity: its weights may be damaged.")
+        logging.getLogger(__name__).warning("The encoder %r overflows float16: going on in float32.", name)
+        self.hardware = Hardware(str(self._device), "float32")
+        self.network = load_network(self._checkpoint.folder, self.hardware)
+        return self._finite(compute)
 
     def _tensor(self, array: Ints) -> Tensor:
-        return torch.from_numpy(array).to(self.hardware.device)
+        return torch.from_numpy(array).to(self._device)
 
-    def _vectors(self, ids: Tensor, groups: Groups, words: Tensor, _: Tensor) -> Tensor:
-        return _mean_by(words, self.network.states(ids, groups).float())[1:]
+    def _vectors(self, ids: Tensor, layout: Layout, words: Tensor, _: Tensor) -> Tensor:
+        return _mean_by(words, self.network.states(ids, layout).float())[1:]
 
     def _run(
-        self, windows: Windows, compute: Callable[[Tensor, Groups, Tensor, Tensor], Tensor], width: int
+        self, windows: Windows, compute: Callable[[Tensor, Layout, Tensor, Tensor], Tensor], width: int
     ) -> Floats:
-        """A row for each word, from `compute(ids, groups, word of each piece, window of each word)`.
+        """A row for each word, from `compute(ids, layout, word of each piece, window of each word)`.
 
         Words are numbered from 1 within the batch; 0 gathers the special tokens and any filler.
         """
@@ -163,12 +147,12 @@ class Encoder:
 
         @torch.inference_mode()
         def work(batch: Ints) -> tuple[Ints, Floats]:
-            pieces, ids, groups = self._pack(windows, batch)
+            pieces, ids, layout = self._pack(windows, batch)
             word_ids = windows.word_ids[pieces]
             begins = (word_ids >= 0) & (np.diff(word_ids, prepend=-1) != 0)
             owners = row_of_each(bounds_of(lengths[batch]))[begins]
             words = np.pad(np.cumsum(begins) * (word_ids >= 0), (0, len(ids) - len(pieces)))
-            values = compute(ids, groups, self._tensor(words), self._tensor(owners))
+            values = self._finite(lambda: compute(ids, layout, self._tensor(words), self._tensor(owners)))
             return word_ids[begins], values.cpu().numpy()
 
         result = np.zeros((windows.n_words, width), np.float32)
@@ -180,7 +164,10 @@ class Encoder:
 
 
 def _sum_by(rows: Tensor, values: Tensor) -> Tensor:
-    return values.new_zeros(int(rows.max()) + 1, values.shape[1]).index_add_(0, rows, values)
+    sums = values.new_zeros(int(rows.max()) + 1, values.shape[1])
+    if values.is_cuda:  # where `index_add_` adds in another order each time, so that labels would not repeat
+        return sums.index_put_((rows,), values, accumulate=True)
+    return sums.index_add_(0, rows, values)
 
 
 def _mean_by(rows: Tensor, values: Tensor) -> Tensor:

@@ -9,9 +9,9 @@ from transformers import AutoConfig
 
 from kpipe.encoding.any_transformer import load_pretrained, quiet_transformers
 from kpipe.encoding.checkpoints import Checkpoint
-from kpipe.encoding.encoder import WindowReader, Windows
-from kpipe.encoding.hardware import Hardware
+from kpipe.encoding.hardware import Hardware, attention_kernels
 from kpipe.encoding.loading import load_tokenizer
+from kpipe.encoding.windows import WindowReader, Windows
 from kpipe.text.arrays import Ints
 
 _FROZEN_SHARE = 0.3  # of the layers, from the bottom: they change little, and cost a backward pass
@@ -40,6 +40,7 @@ class LearningEncoder(nn.Module):
             weight.requires_grad = layer is not None and layer >= n_frozen
 
     def states(self, windows: Windows, batch: Ints) -> Tensor:
+        """As `Encoder.states`."""
         starts, stops = windows.bounds[batch], windows.bounds[batch + 1]
         # In bf16 each new shape compiles a kernel that is kept, so the shapes are made few.
         step = 32 if self.hardware.is_half else 1
@@ -48,11 +49,15 @@ class LearningEncoder(nn.Module):
         inside = pieces < stops[:, None]
         padded = np.where(inside, windows.ids.take(pieces, mode="clip"), self.model.config.pad_token_id or 0)
         ids, real = (torch.from_numpy(array).to(self.hardware.device) for array in (padded, inside))
-        with torch.autocast(ids.device.type, torch.bfloat16, enabled=self.hardware.is_half):
+        with (
+            torch.autocast(ids.device.type, torch.bfloat16, enabled=self.hardware.is_half),
+            attention_kernels(ids.device),
+        ):
             states: Tensor = self.model(ids, attention_mask=real).last_hidden_state
         return states[real]
 
     def save(self, folder: Path) -> None:
+        """Write the weights and the tokenizer, as transformers lays them out."""
         with quiet_transformers():
             self.model.save_pretrained(folder)
         self.read.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)

@@ -1,18 +1,18 @@
-"""The choice of device and precision, and recovery when the device runs out of memory."""
+"""The choice of device, precision and kernels."""
 
 import logging
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cache
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from kpipe import settings
 from kpipe.errors import InputError, unknown
 from kpipe.system.parallel import n_cores
-from kpipe.text.arrays import Ints
-
-T = TypeVar("T")
 
 # The type of a network's values. In int8, only the products of its linear layers are rounded.
 _PRECISIONS = {
@@ -21,10 +21,18 @@ _PRECISIONS = {
     "float16": torch.float16,
     "int8": torch.float32,
 }
+_kernel_choice = threading.RLock()
 
 
 @dataclass(frozen=True)
 class Hardware:
+    """Where a network runs.
+
+    Attributes:
+        device: A torch device, such as `cpu` or `cuda:1`.
+        precision: `float32`, `bfloat16`, `float16` or `int8`.
+    """
+
     device: str
     precision: str
 
@@ -33,8 +41,11 @@ class Hardware:
         """CUDA in half precision if there is one; else the CPU, in bf16 only if it has it.
 
         A model that is known to keep its results in `int8` gets that on other x86 CPUs.
+
+        Raises:
+            InputError: If `KPIPE_DEVICE` or `KPIPE_PRECISION` asks for what this machine cannot do.
         """
-        device = settings.device() or ("cuda" if torch.cuda.is_available() else "cpu")
+        device = settings.device() or ("cuda" if n_usable_gpus() else "cpu")
         try:
             torch.empty(0, device=device)
         except (RuntimeError, AssertionError) as error:
@@ -58,37 +69,43 @@ class Hardware:
 
     @property
     def dtype(self) -> torch.dtype:
+        """The type of a network's values."""
         return _PRECISIONS[self.precision]
 
     @property
     def is_half(self) -> bool:
+        """Whether those values have 16 bits."""
         return self.dtype.itemsize == 2
 
     @property
     def is_cpu(self) -> bool:
+        """Whether the device is the CPU."""
         return self.device == "cpu"
 
 
-class MemoryGuard:
-    """Halves a batch that does not fit in memory, and keeps later batches as small."""
+@cache
+def n_usable_gpus() -> int:
+    """The CUDA GPUs that torch can compute on. It warns, once, if there are GPUs and it can use none."""
+    n_present = torch.cuda.device_count()  # asks the driver alone, so counts them under too old a driver
+    if n_present and not torch.cuda.is_available():
+        logging.getLogger(__name__).warning(
+            "Running on the CPU: torch, built for CUDA %s, cannot use this machine's GPU. Update the NVIDIA "
+            "driver or install a torch that matches it. KPIPE_DEVICE=cpu hides this warning.",
+            torch.version.cuda,
+        )
+        return 0
+    return n_present
 
-    def __init__(self) -> None:
-        self._fits = float("inf")
 
-    def run(self, work: Callable[[Ints], T], batch: Ints, lengths: Ints) -> Iterator[tuple[Ints, T]]:
-        """`work` on the batch, or on parts of it, each given with its result."""
-        size = int(lengths[batch].sum())
-        if size <= self._fits or len(batch) == 1:
-            try:
-                result = work(batch)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise
-                self._fits = size / 2
-                logging.getLogger(__name__).warning("Out of memory: halving the batch.")
-            else:
-                yield batch, result
-                return
-            torch.cuda.empty_cache()  # outside the handler, whose traceback holds the tensors
-        for half in (batch[: len(batch) // 2], batch[len(batch) // 2 :]):
-            yield from self.run(work, half, lengths)
+@contextmanager
+def attention_kernels(device: torch.device) -> Iterator[None]:
+    """During the block, attention does not use cuDNN, which builds a graph for each new shape of batch.
+
+    The choice is the whole process's, so on a CUDA device threads take turns.
+    """
+    if device.type != "cuda":
+        yield
+        return
+    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with _kernel_choice, sdpa_kernel(kernels):
+        yield

@@ -12,8 +12,9 @@ _N_OUTLIERS = 14
 
 
 class Int8Linear:
+    """Stands in for a linear layer. `sample` is some typical input, which shows the large columns."""
+
     def __init__(self, weight: Tensor, bias: Tensor, sample: Tensor) -> None:
-        """`sample` is some typical input, which shows the large columns."""
         self._outliers = sample.abs().mean(0).topk(min(_N_OUTLIERS, weight.shape[1] // 2)).indices
         rest = weight.index_fill(1, self._outliers, 0)
         # AVX2 adds the products of two neighbours in 16 bits, so the sum of their weights must fit too.

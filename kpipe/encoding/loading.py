@@ -15,6 +15,11 @@ from kpipe.errors import InputError
 
 
 def load_network(folder: Path, hardware: Hardware) -> Network:
+    """The encoder in a folder, on its device.
+
+    Raises:
+        InputError: If the folder holds none that kpipe can run.
+    """
     try:
         config = json.loads((folder / "config.json").read_text("utf-8"))
         is_plain_bert = (
@@ -34,6 +39,11 @@ def load_network(folder: Path, hardware: Hardware) -> Network:
 
 
 def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
+    """The encoder's tokenizer, set neither to pad nor to truncate.
+
+    Raises:
+        InputError: If it has none.
+    """
     if (path := checkpoint.folder / "tokenizer.json").is_file():
         tokenizer = Tokenizer.from_file(str(path))
     elif any(checkpoint.folder.glob("vocab.*")) or any(checkpoint.folder.glob("*.model")):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors import safe_open
 from torch import Tensor
@@ -11,12 +12,15 @@ from torch.nn import functional
 
 from kpipe.encoding.hardware import Hardware
 from kpipe.encoding.int8 import Int8Linear
-from kpipe.encoding.networks import Groups, Head, by_group, refuse_missing
+from kpipe.encoding.layouts import GroupedLayout, Layout, sum_over_queries
+from kpipe.encoding.networks import Head, refuse_missing
 
 _SAMPLE_PIECES = 64
 
 
 class PackedBert:
+    """A `Network` that reads the weights in a folder itself, with no transformers."""
+
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         config = json.loads((folder / "config.json").read_text("utf-8"))
         self.n_layers = config["num_hidden_layers"]
@@ -39,41 +43,41 @@ class PackedBert:
     def embeddings(self) -> Tensor:
         return self._weights["embeddings.word_embeddings.weight"]
 
-    def states(self, ids: Tensor, groups: Groups) -> Tensor:
-        hidden = self._embed(ids, groups)
+    def states(self, ids: Tensor, layout: Layout) -> Tensor:
+        hidden = self._embed(ids, layout)
         for layer in range(self.n_layers):
-            hidden = self._layer(hidden, groups, f"encoder.layer.{layer}")
+            hidden = self._layer(hidden, layout, f"encoder.layer.{layer}")
         return hidden
 
-    def attention(self, ids: Tensor, groups: Groups, heads: Sequence[Head]) -> tuple[Tensor, Tensor]:
-        hidden, received, last = self._embed(ids, groups), [], heads[-1][0]
+    def attention(self, ids: Tensor, layout: Layout, heads: Sequence[Head]) -> tuple[Tensor, Tensor]:
+        hidden, received, last = self._embed(ids, layout), [], heads[-1][0]
         for layer in range(last + 1):
             if used := [head for at, head in heads if at == layer]:
-                received.append(self._received(hidden, groups, f"encoder.layer.{layer}", used))
+                received.append(self._received(hidden, layout, f"encoder.layer.{layer}", used))
             if layer < last:
-                hidden = self._layer(hidden, groups, f"encoder.layer.{layer}")
+                hidden = self._layer(hidden, layout, f"encoder.layer.{layer}")
         return torch.cat(received, 1), hidden
 
-    def _embed(self, ids: Tensor, groups: Groups) -> Tensor:
-        positions = torch.cat([torch.arange(length).repeat(count) for count, length in groups])
-        positions = positions.to(ids.device) + self._first_position
+    def _embed(self, ids: Tensor, layout: Layout) -> Tensor:
+        positions = layout.positions + self._first_position
         hidden = functional.embedding(ids, self.embeddings)
         hidden += functional.embedding(positions, self._weights["embeddings.position_embeddings.weight"])
         hidden += self._weights["embeddings.token_type_embeddings.weight"][0]
         return self._normalise(hidden, "embeddings")
 
-    def _layer(self, hidden: Tensor, groups: Groups, name: str) -> Tensor:
+    def _layer(self, hidden: Tensor, layout: Layout, name: str) -> Tensor:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
-        projections = (self._heads(projected, groups) for projected in self._linears(hidden, *parts))
-        mixed = [
-            functional.scaled_dot_product_attention(*qkv).transpose(1, 2).flatten(2).flatten(0, 1)
+        projections = (self._heads(projected, layout) for projected in self._linears(hidden, *parts))
+        keys = _real_keys(layout)
+        mixed = layout.packed(
+            functional.scaled_dot_product_attention(*qkv, attn_mask=keys).transpose(1, 2).flatten(2)
             for qkv in zip(*projections, strict=True)
-        ]
-        hidden = self._add(hidden, torch.cat(mixed), f"{name}.attention.output")
+        )
+        hidden = self._add(hidden, mixed, f"{name}.attention.output")
         widened = torch.ops.aten.gelu_(self._linear(hidden, f"{name}.intermediate.dense"))
         return self._add(hidden, widened, f"{name}.output")
 
-    def _received(self, hidden: Tensor, groups: Groups, name: str, heads: list[int]) -> Tensor:
+    def _received(self, hidden: Tensor, layout: Layout, name: str, heads: list[int]) -> Tensor:
         """Attention summed over the queries, from the projections of these heads alone."""
 
         def project(part: str) -> Iterator[Tensor]:
@@ -82,17 +86,19 @@ class PackedBert:
                 for kind in ("weight", "bias")
             )
             projected = functional.linear(hidden, weight.flatten(0, 1), bias.flatten())
-            return self._heads(projected.float(), groups)
+            return self._heads(projected.float(), layout)
 
-        sums = [
-            (query * self._head_width**-0.5 @ key.mT).softmax(-1).sum(2).mT.flatten(0, 1)
-            for query, key in zip(project("query"), project("key"), strict=True)
-        ]
-        return torch.cat(sums)
+        sums, keys = [], _real_keys(layout)
+        for query, key in zip(project("query"), project("key"), strict=True):
+            logits = query * self._head_width**-0.5 @ key.mT
+            if keys is not None:
+                logits.masked_fill_(~keys, -torch.inf)
+            sums.append(sum_over_queries(logits.softmax(-1), layout))
+        return layout.packed(sums)
 
-    def _heads(self, projected: Tensor, groups: Groups) -> Iterator[Tensor]:
+    def _heads(self, projected: Tensor, layout: Layout) -> Iterator[Tensor]:
         split = projected.unflatten(1, (-1, self._head_width))
-        return (group.transpose(1, 2) for group in by_group(split, groups))
+        return (block.transpose(1, 2) for block in layout.blocks(split))
 
     def _add(self, residual: Tensor, inputs: Tensor, name: str) -> Tensor:
         return self._normalise(self._linear(inputs, f"{name}.dense").add_(residual), name)
@@ -118,7 +124,8 @@ class Int8Bert(PackedBert):
         super().__init__(folder, hardware)
         self._rounded: dict[tuple[str, ...], Int8Linear] = {}
         length = min(_SAMPLE_PIECES, self.max_pieces)
-        self.states(torch.linspace(0, len(self.embeddings) // 10, length).long(), [(1, length)])
+        sample = torch.linspace(0, len(self.embeddings) // 10, length).long()
+        self.states(sample, GroupedLayout(np.array([length])))
 
     def _linears(self, inputs: Tensor, *names: str) -> Sequence[Tensor]:
         if names not in self._rounded:
@@ -127,6 +134,11 @@ class Int8Bert(PackedBert):
             )
             self._rounded[names] = Int8Linear(weight, bias, inputs)
         return self._rounded[names](inputs).tensor_split(len(names), 1)
+
+
+def _real_keys(layout: Layout) -> Tensor | None:
+    """The mask for attention of shape (window, head, query, key), if any is needed."""
+    return None if layout.is_real is None else layout.is_real[:, None, None, :]
 
 
 def _weight_names(n_layers: int) -> list[str]:

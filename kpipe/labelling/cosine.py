@@ -4,7 +4,7 @@ Self-Labelling" (2019): keywords are the words closest to their sentence's mean 
 
 import numpy as np
 
-from kpipe.encoding.encoder import Windows
+from kpipe.encoding.windows import Windows
 from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.extraction.scorer import Evidence
 from kpipe.extraction.spans import join_runs

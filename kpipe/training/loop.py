@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kpipe.encoding.hardware import MemoryGuard
+from kpipe.encoding.memory import MemoryGuard
 from kpipe.errors import InputError
 from kpipe.system.progress import progress
 from kpipe.text.arrays import Ints
@@ -60,9 +60,15 @@ def train(
         summed = loss(examples) * int(lengths[examples].sum())
         # Not `backward`, which would leave half its gradients behind if memory ran out.
         gradients = torch.autograd.grad(summed, list(weights.values()), allow_unused=True)
-        for weight, gradient in zip(weights.values(), gradients, strict=True):
-            if gradient is not None:
-                weight.grad = gradient.contiguous() if weight.grad is None else weight.grad + gradient
+        found = [
+            (weight, gradient.contiguous())
+            for weight, gradient in zip(weights.values(), gradients, strict=True)
+            if gradient is not None
+        ]
+        # For the same reason, every sum is made before any is stored.
+        sums = [gradient if weight.grad is None else weight.grad + gradient for weight, gradient in found]
+        for (weight, _), total in zip(found, sums, strict=True):
+            weight.grad = total
         return summed.item()
 
     def take_step(batch: Ints, share_done: float) -> float:

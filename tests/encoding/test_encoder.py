@@ -3,13 +3,13 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from transformers import AutoModel
 
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.encoder import Encoder
-from kpipe.encoding.hardware import Hardware
+from kpipe.encoding.hardware import Hardware, n_usable_gpus
 from kpipe.encoding.packed_bert import PackedBert
 from kpipe.errors import InputError
 from kpipe.text.words import Words
@@ -35,8 +35,10 @@ def test_packed_batches_match_transformers_on_one_text_at_a_time(tmp_path, kind,
             vectors.append(output.last_hidden_state[0, pieces].mean(0))
     windows = encoder.read(Words.split(TEXTS))
     assert isinstance(encoder.network, PackedBert) == is_packed
-    np.testing.assert_allclose(encoder.attention(windows, HEADS), attention, atol=1e-4)
-    np.testing.assert_allclose(encoder.vectors(windows), vectors, atol=1e-4)
+    for as_on_a_gpu in (False, True):
+        encoder.pads = as_on_a_gpu
+        np.testing.assert_allclose(encoder.attention(windows, HEADS), attention, atol=1e-4)
+        np.testing.assert_allclose(encoder.vectors(windows), vectors, atol=1e-4)
 
 
 def test_an_encoder_in_the_older_layout_gives_the_same(encoder, tmp_path):
@@ -59,7 +61,32 @@ def test_bfloat16_stays_close_to_float32():
     assert np.corrcoef(exact, rounded)[0, 1] > 0.999
 
 
-def test_out_of_memory_halves_the_batch_and_changes_no_result(encoder, monkeypatch):
+def with_one_weight_scaled(encoder, folder, factor):
+    weights = load_file(shutil.copytree(encoder, folder) / "model.safetensors")
+    weights["encoder.layer.0.output.dense.weight"] *= factor
+    save_file(weights, folder / "model.safetensors")
+    return Checkpoint.find(str(folder))
+
+
+def test_an_encoder_that_overflows_float16_goes_on_in_float32(encoder, tmp_path, caplog):
+    checkpoint = with_one_weight_scaled(encoder, tmp_path / "large", 1e8)
+    exact, half = Encoder(checkpoint, CPU), Encoder(checkpoint, Hardware("cpu", "float16"))
+    windows = exact.read(Words.split(TEXTS))
+    np.testing.assert_allclose(half.vectors(windows), exact.vectors(windows), atol=1e-4)
+    assert half.hardware == CPU
+    assert caplog.text.count("overflows float16") == 1
+
+
+def test_an_encoder_that_gives_nan_is_refused(encoder, tmp_path):
+    model = Encoder(with_one_weight_scaled(encoder, tmp_path / "damaged", np.nan), CPU)
+    with pytest.raises(InputError, match="NaN or infinity"):
+        model.vectors(model.read(Words.split(TEXTS)))
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError("CUDA out of memory"), RuntimeError("MPS backend out of memory")]
+)
+def test_out_of_memory_halves_the_batch_and_changes_no_result(encoder, monkeypatch, error):
     model = Encoder(Checkpoint.find(encoder), CPU)
     windows = model.read(Words.split(TEXTS))
     expected, real, refused = model.attention(windows, HEADS), model.network.attention, []
@@ -67,7 +94,7 @@ def test_out_of_memory_halves_the_batch_and_changes_no_result(encoder, monkeypat
     def small_device(ids, *rest):
         if len(ids) > 150:
             refused.append(len(ids))
-            raise torch.OutOfMemoryError("CUDA out of memory")
+            raise error
         return real(ids, *rest)
 
     monkeypatch.setattr(model.network, "attention", small_device)
@@ -90,6 +117,13 @@ def test_the_hardware_decides_the_precision(monkeypatch, features, int8, precisi
     monkeypatch.delenv("KPIPE_PRECISION")
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(features.split(), True))
     assert Hardware.detect(int8=int8) == Hardware("cpu", precision)
+
+
+def test_a_gpu_that_torch_cannot_use_is_reported_and_not_counted(monkeypatch, caplog):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert n_usable_gpus.__wrapped__() == 0
+    assert "Update the NVIDIA driver" in caplog.text
 
 
 def test_int8_is_refused_where_it_cannot_run(monkeypatch):

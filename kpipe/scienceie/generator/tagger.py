@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from kpipe.encoding.hardware import Hardware, MemoryGuard
+from kpipe.encoding.hardware import Hardware
+from kpipe.encoding.memory import MemoryGuard
 from kpipe.scienceie.data.analysis import Analysis, Targets
 from kpipe.scienceie.generator.span_scores import SpanScores
 from kpipe.text.arrays import Bools, Floats, Ints
