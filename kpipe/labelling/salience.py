@@ -1,20 +1,25 @@
 """The default labeller: candidate terms, scored from a small encoder's attention and word vectors."""
 
-import numpy as np
-from torch import Tensor
+from typing import TYPE_CHECKING
 
-from kpipe.encoding.encoder import Encoder, Windows
+import numpy as np
+
 from kpipe.encoding.networks import Head, write_heads
+from kpipe.encoding.windows import Windows
 from kpipe.errors import InputError
 from kpipe.extraction.phrases import Ranking
 from kpipe.extraction.scorer import Evidence, Scorer, default_scorer
 from kpipe.extraction.symbols import word_classes
 from kpipe.labelling.labeller import Labeller
-from kpipe.labelling.probe import Probe, context_inputs, piece_signals
 from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import Floats
 from kpipe.text.tags import Syntax
 from kpipe.text.words import Words
+
+if TYPE_CHECKING:  # a GPU's feeders import this file, and have no use for torch
+    from torch import Tensor
+
+    from kpipe.encoding.encoder import Encoder
 
 
 class SalienceLabeller(Labeller):
@@ -35,12 +40,14 @@ class SalienceLabeller(Labeller):
 
     def __init__(
         self,
-        encoder: Encoder,
+        encoder: "Encoder",
         heads: list[Head] | None = None,
         pipeline: str | None = None,
         language: Language = ENGLISH,
         scorer: Scorer | None = None,
     ) -> None:
+        from kpipe.labelling.probe import Probe, piece_signals
+
         n_layers, n_heads = encoder.network.n_layers, encoder.network.n_heads
         heads = heads or [(0, head) for head in range(n_heads)]
         for layer, head in heads:
@@ -69,6 +76,8 @@ class SalienceLabeller(Labeller):
         """The words' weights, from a column for each of `heads`."""
         return attention @ self._shares
 
-    def _signals(self, attention: Tensor, vectors: Tensor) -> Tensor:
+    def _signals(self, attention: "Tensor", vectors: "Tensor") -> "Tensor":
+        from kpipe.labelling.probe import context_inputs
+
         signals: Tensor = self._probe(context_inputs(attention, vectors))
         return signals

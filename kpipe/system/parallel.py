@@ -18,6 +18,10 @@ T = TypeVar("T")
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
 
+IDLE_SECONDS = 60  # after which a worker process ends
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")  # a worker process's environment
+
 _MAX_THREADS = 8  # beyond this, Python's own lock is the limit
 _THREAD_NAME = "kpipe-map"
 
@@ -39,6 +43,11 @@ def n_cores() -> int:
     usable: int = cpu_count()
     allowed = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(usable, int(allowed))) if allowed.isdecimal() else usable
+
+
+def may_start_processes() -> bool:
+    """A daemon may not, and a Dask worker is one unless it is told otherwise."""
+    return not multiprocessing.current_process().daemon
 
 
 def map_ahead(submit: Callable[[T], Future[R]], items: Iterable[T], ahead: int) -> Iterator[R]:
@@ -108,7 +117,7 @@ def map_on_processes(work: Callable[[T], R], items: Iterator[T], n_workers: int)
 
     first_items = list(islice(items, 2))
     all_items = chain(first_items, items)
-    if len(first_items) < 2 or n_workers < 1 or multiprocessing.current_process().daemon:
+    if len(first_items) < 2 or n_workers < 1 or not may_start_processes():
         return map(work, all_items)
-    pool = get_reusable_executor(n_workers, timeout=60, env={"OMP_NUM_THREADS": "1"})
+    pool = get_reusable_executor(n_workers, timeout=IDLE_SECONDS, env=ONE_THREAD)
     return map_ahead(lambda item: pool.submit(work, item), all_items, ahead=2 * n_workers + 2)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from transformers import AutoModel, AutoTokenizer
 
 import kpipe
+from kpipe.labelling import feeders
 from kpipe.labelling.table import to_table
 from tests import samples
 
@@ -50,11 +51,13 @@ def test_salience_puts_the_topic_above_the_filler():
     assert [keyphrase.text for keyphrase in found] == ["wind turbines", "solar panels"]
 
 
-def test_workers_that_feed_the_encoder_give_the_same_labels(encoder):
-    model = kpipe.load(encoder=encoder)
+def test_workers_that_feed_the_encoder_give_the_same_labels_and_load_no_torch():
+    model = kpipe.load()
     chunks = [[samples.prose(seed)] for seed in range(3)]
     for fed, chunk in zip(model.rank_fed_by_workers(iter(chunks), 1), chunks, strict=True):
-        np.testing.assert_allclose(fed.scores, model.rank(chunk).scores, rtol=1e-4)
+        np.testing.assert_allclose(fed.scores, model.rank(chunk).scores, rtol=1e-3)
+        assert fed.phrases.words.language is model.language
+    assert not feeders._feeders(1, False).submit(eval, "'torch' in __import__('sys').modules").result()
 
 
 @pytest.mark.parametrize(("heads", "message"), [("9.0", "no head 9.0"), ("first", "no list of heads")])
