@@ -4,8 +4,11 @@ import errno
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
+
+from kpipe.encoding.memory import is_out_of_memory
 
 RETRY_DELAYS = (1.0, 4.0, 16.0)  # seconds
 _PASSING = {errno.EIO, errno.EAGAIN, errno.EBUSY, errno.ESTALE, errno.ETIMEDOUT}
@@ -14,12 +17,13 @@ _PASSING = {errno.EIO, errno.EAGAIN, errno.EBUSY, errno.ESTALE, errno.ETIMEDOUT}
 def is_passing(error: BaseException) -> bool:
     """Whether trying again may help.
 
-    Networks, shared file systems and shared GPUs recover. Bad input and a full disk do not.
+    Networks, shared file systems and shared GPUs recover, and a killed worker process is replaced.
+    Bad input and a full disk do not.
     """
     return (
-        isinstance(error, ConnectionError | TimeoutError | MemoryError)
+        isinstance(error, ConnectionError | TimeoutError | MemoryError | BrokenExecutor)
         or (isinstance(error, OSError) and error.errno in _PASSING)
-        or type(error).__name__ == "OutOfMemoryError"
+        or is_out_of_memory(error)
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import dask.config
 from distributed import Nanny, Scheduler, Security, SpecCluster
 
-from kpipe.system.parallel import n_cores
+from kpipe.system.parallel import THREAD_VARIABLES, n_cores
 from kpipe.system.threads import limit_process
 
 _CONFIG: dict[str, Any] = {
@@ -45,9 +45,7 @@ def local_cluster(n_workers: int, gpus: list[str]) -> Iterator[SpecCluster]:
     n_threads = max(1, n_cores() // n_workers)
 
     def worker(index: int, scratch: str) -> dict[str, Any]:
-        variables = dict.fromkeys(
-            ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(n_threads)
-        )
+        variables = dict.fromkeys(THREAD_VARIABLES, str(n_threads))
         if gpus:
             variables["CUDA_VISIBLE_DEVICES"] = gpus[index % len(gpus)]
         options = {

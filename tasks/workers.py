@@ -12,7 +12,7 @@ from prefect.utilities.callables import get_call_parameters
 
 from kpipe import settings
 from kpipe.errors import InputError
-from kpipe.system.parallel import map_ahead, map_on_processes, n_cores
+from kpipe.system.parallel import map_ahead, map_on_processes, may_start_processes, n_cores
 from kpipe.tasks.faults import current_worker
 
 if TYPE_CHECKING:
@@ -112,9 +112,12 @@ def _connected(name: str, /, **runner_options: Any) -> Iterator[Workers]:
 
 
 def map_within_task(work: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
-    """Like `map`, from inside a task: over the cluster's workers, or else over this machine's cores."""
-    if not current_worker():
-        cores = n_cores()
+    """Like `map`, from inside a task: over this process's cores, or the cluster's workers if they are more.
+
+    A GPU's worker runs one task at a time but has many cores, so it must not keep the work to one.
+    """
+    cores = n_cores()
+    if not current_worker() or (may_start_processes() and cores >= _n_cluster_workers()):
         yield from map_on_processes(work, items, cores) if cores > 1 else map(work, items)
         return
     from distributed import worker_client
@@ -124,12 +127,18 @@ def map_within_task(work: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
         yield from map_ahead(lambda item: client.submit(work, item, pure=False), items, ahead)
 
 
+def _n_cluster_workers() -> int:
+    from distributed import get_client
+
+    return len(get_client().nthreads())
+
+
 def _gpus() -> list[str]:
     """The GPUs to use, as `CUDA_VISIBLE_DEVICES` names them."""
     if settings.device() not in (None, "cuda") or version("torch").endswith("+cpu"):
         return []
-    import torch
+    from kpipe.encoding.hardware import n_usable_gpus
 
-    count = torch.cuda.device_count()
+    count = n_usable_gpus()
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return visible.split(",")[:count] if visible else list(map(str, range(count)))
