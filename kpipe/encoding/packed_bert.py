@@ -68,10 +68,10 @@ class PackedBert:
     def _layer(self, hidden: Tensor, layout: Layout, name: str) -> Tensor:
         parts = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
         projections = (self._heads(projected, layout) for projected in self._linears(hidden, *parts))
-        keys = _real_keys(layout)
+        mask = _real_keys(layout)
         mixed = layout.packed(
-            functional.scaled_dot_product_attention(*qkv, attn_mask=keys).transpose(1, 2).flatten(2)
-            for qkv in zip(*projections, strict=True)
+            functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
+            for query, key, value in zip(*projections, strict=True)
         )
         hidden = self._add(hidden, mixed, f"{name}.attention.output")
         widened = torch.ops.aten.gelu_(self._linear(hidden, f"{name}.intermediate.dense"))
@@ -88,11 +88,11 @@ class PackedBert:
             projected = functional.linear(hidden, weight.flatten(0, 1), bias.flatten())
             return self._heads(projected.float(), layout)
 
-        sums, keys = [], _real_keys(layout)
+        sums, mask = [], _real_keys(layout)
         for query, key in zip(project("query"), project("key"), strict=True):
             logits = query * self._head_width**-0.5 @ key.mT
-            if keys is not None:
-                logits.masked_fill_(~keys, -torch.inf)
+            if mask is not None:
+                logits.masked_fill_(~mask, -torch.inf)
             sums.append(sum_over_queries(logits.softmax(-1), layout))
         return layout.packed(sums)
 
