@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kpipe.corpus.drops import Drop, describe_drops, drops_as_rows
+from kpipe.corpus.drops import Drop, Drops, describe_drops, drops_as_rows
 from kpipe.corpus.texts import repeated_id
-from kpipe.documents.reading import Columns, find_files
+from kpipe.documents.reading import Columns, find_files, read_files
 from kpipe.documents.storing import EarlierTexts, file_keys, reader_versions, store_documents
 from kpipe.errors import InputError
 from kpipe.storage.artifacts import Artifact, Draft
@@ -76,7 +76,7 @@ def read_corpus(draft: Draft, origin: RecordedFiles, source: FoundDocuments, col
     except FileNotFoundError as error:  # `kpipe gc` has taken the earlier texts; the task is tried again
         raise OSError(errno.ESTALE, str(error)) from error
     if not draft.counts["texts"]:
-        raise InputError(f"{source.name} holds no document with any text. Left out: {describe_drops(drops)}.")
+        raise _no_text(source, columns, drops)
     repeated = repeated_id(sorted(draft.folder.iterdir()), draft.scratch)
     if repeated is not None:
         raise InputError(
@@ -86,6 +86,16 @@ def read_corpus(draft: Draft, origin: RecordedFiles, source: FoundDocuments, col
     for ending, count in source.unread.items():
         drops[Drop("file", "unknown_format", ending)] = count
     draft.drops = drops_as_rows(drops)
+
+
+def _no_text(source: FoundDocuments, columns: Columns, drops: Drops) -> InputError:
+    """The error for a source that gave nothing. It tells in full what is wrong with the first bad file."""
+    message = f"{source.name} holds no document with any text. Left out: {describe_drops(drops)}."
+    name = next((drop.detail for drop in drops if drop.unit == "file"), None)
+    if name is None:
+        return InputError(message)
+    (content,) = read_files({name: source.files[name]}, columns, among_several=False, optional=[name])
+    return InputError(f"{message} {content.fault}")
 
 
 def _earlier_texts(store: Store, source_name: str, keys: set[str]) -> EarlierTexts:

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from unittest import mock
 
 import duckdb
 import pytest
@@ -26,7 +27,7 @@ def label(run, encoder, tmp_path, monkeypatch):
     """Labels one dump, in several shards."""
     monkeypatch.setitem(labelling._SHARD_CHARACTERS, "salience", 2000)
     dump = samples.write_dump(tmp_path / "wiki.xml")
-    return lambda **options: run("label-wikipedia", source=dump, encoder=encoder, **options)
+    return lambda **options: run("label-wikipedia", source=dump, **{"encoder": encoder} | options)
 
 
 def fail_once(monkeypatch, error):
@@ -104,6 +105,7 @@ def test_a_cluster_survives_a_killed_worker_and_a_cuda_error_with_the_same_rows(
         "preload": [PRELOAD.format(folder=str(tmp_path))],
     }
     with (
+        mock.patch.dict(os.environ),  # Dask leaves OMP_NUM_THREADS=1 there
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
@@ -129,7 +131,7 @@ def test_cleaning_on_several_processes_gives_the_same_rows(label, sql, tmp_path,
 
 def test_local_workers_label_and_train_in_the_default_precision(label, run, sql, monkeypatch):
     monkeypatch.delenv("KPIPE_PRECISION")
-    label(cluster="1")
+    label(cluster="1", encoder=samples.MINILM)  # only a known encoder gets int8
     ((parameters,),) = sql("SELECT parameters FROM artifacts WHERE kind = 'labels' LIMIT 1")
     assert f'"{Hardware.detect(int8=True).precision}"' in parameters
     assert sql("SELECT count(*) > 100 FROM keyphrases WHERE isfinite(score)") == [(True,)]

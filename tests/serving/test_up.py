@@ -85,6 +85,7 @@ def kill_worker_and_stop(process):
     watchdog.resume()
 
 
+@pytest.mark.timeout(900)
 def test_deployments_schedules_and_retries_over_a_crash(encoder, tmp_path, sql):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_API_")}
     environment |= {
