@@ -1,19 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: setup run test bench clean
+# pip compiles on one core, and compiles the packages' own tests too. A few files are for a newer Python.
+define install
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable '$(1)'
+	$(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ .venv/lib || true
+	touch .venv/.kpipe $@
+endef
+
+.PHONY: setup run test lint pytest bench clean
 
 setup: .venv/.kpipe
 
 .venv/.kpipe: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(INSTALL) --editable .
-	touch $@
+	$(call install,.)
 
-.venv/.dev .venv/.bench: .venv/.%: .venv/.kpipe
-	$(INSTALL) --editable '.[$*]'
-	touch $@
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml constraints.txt
+	$(call install,.[$*])
 
 run: setup
 	$(BIN)/kpipe run label-wikipedia
@@ -24,13 +28,18 @@ run: setup
 	echo "Offshore wind farms feed the power grid through undersea cables. Floating turbines let" \
 	  "wind farms stand in deep water." | $(BIN)/kpipe extract --model sample
 
+test: lint pytest
+
 # mypy needs the four folders under one kpipe/, as the wheel has them.
-test: .venv/.dev
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/typed && mkdir -p build/typed && cp -R kpipe build/typed && cp -R flows storage tasks build/typed/kpipe
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache kpipe
-	$(BIN)/pytest
+
+# Each process has a Prefect server and an encoder of its own, so more than two gain little.
+pytest: .venv/.dev
+	$(BIN)/pytest --numprocesses=2 --durations=15
 
 # make bench DATA=folder PARTS="extraction cleaning"; see docs/benchmarks.md.
 bench: .venv/.bench run

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import tempfile
@@ -21,14 +22,36 @@ os.environ |= {
     "KPIPE_STORE": f"{_HOME.name}/store",
     "KPIPE_DEVICE": "cpu",
     "KPIPE_PRECISION": "float32",
+    # Test processes share the cores, so the math libraries take one thread and none spins as it waits.
+    "MKL_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_WAIT_POLICY": "passive",
 }
 
 from kpipe.cli.main import main  # noqa: E402
 from kpipe.flows import load_flow  # noqa: E402
 from tests import samples  # noqa: E402
 
+gc.set_threshold(50_000)  # by default, much time goes to searching the objects of torch and Prefect
 hypothesis.settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 hypothesis.settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `-n`, one process takes all tests of the `built` store. The slowest tests begin first.
+
+    A test that asks for `built` through `getfixturevalue` is marked `xdist_group("built")` by hand.
+    """
+    for item in items:
+        if "built" in item.fixturenames and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group("built"))
+
+    def turn(item):
+        is_grouped = item.get_closest_marker("xdist_group") is not None
+        return not is_grouped, item.path.parent.name != "serving", "run" not in item.fixturenames
+
+    items.sort(key=turn)
 
 
 @pytest.fixture(autouse=True)

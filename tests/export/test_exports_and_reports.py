@@ -63,6 +63,7 @@ def test_whole_documents_keep_their_text_and_can_be_evaluated(export, full_store
     assert "--top 2" in (folder / "README.md").read_text()
 
 
+@pytest.mark.xdist_group("built")
 @pytest.mark.parametrize("name", ["wiki", "docs"])
 @pytest.mark.parametrize("fixture", ["old_store", "full_store"])
 def test_the_top_phrase_is_the_one_that_sql_ranks_first(request, cli, sql, tmp_path, fixture, name):

@@ -13,6 +13,8 @@ from tests import samples
 
 TRAINED = ("wiki", "paper", "best")
 
+pytestmark = pytest.mark.xdist_group("built")
+
 
 @pytest.fixture(scope="module", params=[*LABELLERS, *BASELINES, *TRAINED])
 def model(request, encoder):

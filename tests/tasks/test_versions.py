@@ -81,6 +81,7 @@ def test_every_stage_is_pinned():
     assert set(re.findall(r'@stage\("([\w-]+)"', sources)) == PINNED.keys()
 
 
+@pytest.mark.xdist_group("built")
 @pytest.mark.parametrize("kind", PINNED)
 def test_a_stage_gives_what_its_version_gave(request, run, encoder, tmp_path, kind):
     if kind == "cleaned":
