@@ -6,6 +6,7 @@ from pathlib import Path
 from kpipe.storage import runs
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.files import DamagedFileError
+from kpipe.storage.held import held_files, read_held
 from kpipe.storage.names import every_name
 from kpipe.storage.needs import ancestry
 from kpipe.storage.store import Store
@@ -25,6 +26,11 @@ def find_faults(store: Store) -> Iterator[str]:
     for names, name in every_name(store):
         try:
             current.append(names.history(name)[-1])
+        except DamagedFileError as error:
+            yield str(error)
+    for path in held_files(store):
+        try:
+            current += [move.artifact(store) for move in read_held(path).moves]
         except DamagedFileError as error:
             yield str(error)
     yield from _artifact_faults(store, needed=ancestry(current))

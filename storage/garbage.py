@@ -8,6 +8,7 @@ from kpipe.storage.artifacts import Artifact
 from kpipe.storage.needs import Needs, find_needs
 from kpipe.storage.store import Store
 
+ONE_AT_A_TIME = "one-gc-at-a-time"  # a lock: one clean-up would take another's work folders for garbage
 _MEASUREMENTS = ("evaluation", "reference", "calibration")  # small, with no text, and always kept
 
 

@@ -96,6 +96,10 @@ class Names:
             entry = Entry(artifact.kind, artifact.key, now(), source)
             write_record(self._path(name), _Pointer(name, artifact.key, [*history.values(), entry]))
 
+    def forget(self, name: str) -> None:
+        """Delete the name with its history. What it pointed at stays, for the caller to free."""
+        self._path(name).unlink(missing_ok=True)
+
     def _readable_entries(self, name: str) -> list[Entry]:
         try:
             return self.entries(name) if self._path(name).exists() else []

@@ -1,6 +1,6 @@
 """What a store must keep: its names' builds and models, what runs hold, and all that those were made from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from kpipe.errors import InputError
 from kpipe.storage import runs
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.files import DamagedFileError
+from kpipe.storage.held import all_held
 from kpipe.storage.names import Names, every_name, name_key
 from kpipe.storage.store import Store
 
@@ -18,7 +19,7 @@ _SOURCE_KINDS = ("file", "files")  # records of outside files, which are made fr
 class Needs:
     """What `kpipe gc` must keep. Keys are those of artefacts and of work folders."""
 
-    of_names: set[Artifact]
+    of_names: set[Artifact]  # with what is held back
     artifacts: set[Artifact]  # those of names and of runs
     live_keys: set[str]  # held by running flows
     resumable_keys: set[str]  # held by failed runs
@@ -29,19 +30,20 @@ class Needs:
         return self.live_keys | self.resumable_keys | {artifact.key for artifact in self.artifacts}
 
 
-def find_needs(store: Store, *, keep: int, unfinished: bool) -> Needs:
+def find_needs(store: Store, *, keep: int, unfinished: bool, without: Set[str] = frozenset()) -> Needs:
     """Work out what must be kept.
 
     Args:
         store: The store.
         keep: How many of each name's latest builds or models to keep.
         unfinished: Whether to give up what failed runs could resume from.
+        without: The `name_key`s of names to take as deleted, with the failed runs that hold them.
 
     Raises:
         InputError: If a pointer, or the manifest of something that a name needs, is missing or damaged.
     """
     try:
-        of_names = _needed_by_names(store, keep)
+        of_names = _needed_by_names(store, keep, without)
     except DamagedFileError as error:
         raise cannot_tell(str(error)) from error
     stored = {artifact.key: artifact for artifact in store.artifacts()}
@@ -51,7 +53,9 @@ def find_needs(store: Store, *, keep: int, unfinished: bool) -> Needs:
         pins = set(runs.pinned_keys(store, run.run_id))
         if run.state == "running":
             live_keys |= {run.run_id, *pins}
-        elif pins and not unfinished and not _is_outdated(store, run, pins, stored):
+        elif unfinished or pins & without:
+            continue
+        elif pins and not _is_outdated(store, run, pins, stored):
             resumable_keys |= pins
     pinned = [stored[key] for key in live_keys | resumable_keys if key in stored]
     return Needs(
@@ -80,9 +84,14 @@ def ancestry(artifacts: Iterable[Artifact]) -> set[Artifact]:
     return found
 
 
-def _needed_by_names(store: Store, keep: int) -> set[Artifact]:
+def _needed_by_names(store: Store, keep: int, without: Set[str]) -> set[Artifact]:
     kept = []
+    for held in all_held(store):
+        if not any(move.name_key in without for move in held.moves):
+            kept += [move.artifact(store) for move in held.moves if move.artifact(store).folder.exists()]
     for names, name in every_name(store):
+        if name_key(names.space, name) in without:
+            continue
         *earlier, current = names.history(name)[-keep:]
         kept += [current, *(artifact for artifact in earlier if artifact.folder.exists())]
     needed = ancestry(kept)

@@ -137,6 +137,10 @@ class Store:
             with self.lock("gc"), (self.root / "runs" / f"{run_id}.pins").open("a") as pins:
                 pins.writelines(f"{key}\n" for key in keys)
 
+    def unpin(self, run_id: str) -> None:
+        """Give up all that a run has pinned, since it will not be resumed."""
+        (self.root / "runs" / f"{run_id}.pins").unlink(missing_ok=True)
+
     def produce(
         self, derivation: Derivation, make: Callable[[Draft], None], run_id: str | None = None
     ) -> Artifact:

@@ -33,14 +33,18 @@ def find(store: Store, needs: Needs) -> list[Artifact]:
         return [artifact for artifact, _ in _with_other_texts(needs, work)]
 
 
-def trim(store: Store, *, keep: int, unfinished: bool) -> list[Artifact]:
-    """Remove those texts, and return the artefacts that had them. The options are `find_needs`'s."""
+def trim(store: Store, *, keep: int, unfinished: bool, among: set[Artifact] | None = None) -> list[Artifact]:
+    """Remove those texts, and return the artefacts that had them.
+
+    `keep` and `unfinished` are as for `find_needs`. With `among`, only those artefacts may change.
+    """
     needs = find_needs(store, keep=keep, unfinished=unfinished)
     with _work_folder(store) as work:
         copied = []
         for artifact, rows in _with_other_texts(needs, work):
-            _write_trimmed(artifact, rows, work / artifact.key)
-            copied.append(artifact)
+            if among is None or artifact in among:
+                _write_trimmed(artifact, rows, work / artifact.key)
+                copied.append(artifact)
         with store.lock("gc"):  # a run may have begun, or ended, while the copies were written
             needs_now = find_needs(store, keep=keep, unfinished=unfinished)
             if not _texts(needs_now) <= _texts(needs):

@@ -13,6 +13,7 @@ from kpipe.cli.extract import extract
 from kpipe.cli.gc import gc
 from kpipe.cli.lineage import lineage
 from kpipe.cli.report import report
+from kpipe.cli.rm import rm
 from kpipe.cli.run import run
 from kpipe.cli.signals import tidy_exit_on_signals
 from kpipe.cli.sql import sql
@@ -31,7 +32,7 @@ def kpipe() -> None:
     """
 
 
-for command in (catalog, export, extract, gc, lineage, report, run, sql, up, use, verify):
+for command in (catalog, export, extract, gc, lineage, report, rm, run, sql, up, use, verify):
     kpipe.add_command(command)
 
 

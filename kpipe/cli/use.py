@@ -1,44 +1,50 @@
 """`kpipe use`."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from kpipe.display.tables import print_table
-from kpipe.errors import unknown
+
+if TYPE_CHECKING:
+    from kpipe.storage.versions import Version
 
 
 @click.command()
 @click.argument("name")
 @click.argument("artifact_id", metavar="[ID]", required=False)
 def use(name: str, artifact_id: str | None) -> None:
-    """Point a corpus's or model's name at an earlier build or model. Without ID, list them.
+    """Point a corpus's or model's name at an earlier version, or at one that was held back.
 
-    The start of an ID is enough.
+    Without ID, list them. The start of an ID is enough. What one run held back is accepted together.
     """
-    from kpipe.storage.names import spaces_with
+    from kpipe.storage.held import Move, move_together
     from kpipe.storage.store import Store
+    from kpipe.storage.versions import version_with_id, versions_of
 
-    known = [
-        (names, artifact) for names in spaces_with(Store.open(), name) for artifact in names.history(name)
-    ]
-    for _, artifact in known:
-        if artifact.folder.exists() and not artifact.is_whole():
-            click.echo(f"{artifact.key} cannot be used: {artifact.describe_damage()}.", err=True)
-    kept = [(names, artifact) for names, artifact in known if artifact.is_whole()]
+    store = Store.open()
+    kept = []
+    for version in versions_of(store, name):
+        if version.artifact.is_whole():
+            kept.append(version)
+        elif version.artifact.folder.exists():
+            damage = version.artifact.describe_damage()
+            click.echo(f"{version.artifact.key} cannot be used: {damage}.", err=True)
     if artifact_id is None:
-        rows = [
-            [
-                names.space,
-                artifact.key,
-                artifact.manifest.created_at[:19],
-                "current" if artifact == names.history(name)[-1] else "",
-            ]
-            for names, artifact in kept
-        ]
-        print_table([name, "id", "made (UTC)", ""], rows)
+        print_table([name, "id", "made (UTC)", ""], map(_row, kept))
         return
-    matches = [(names, artifact) for names, artifact in kept if artifact.key.startswith(artifact_id)]
-    if len(matches) != 1:
-        raise unknown(f"build or model of {name!r}:", artifact_id, [artifact.key for _, artifact in kept])
-    ((names, artifact),) = matches
-    names.point(name, artifact)
-    click.echo(f"The {names.space} {name!r} is now {artifact.key}.")
+    chosen = version_with_id(kept, name, artifact_id)
+    if chosen.held:
+        moves = chosen.held.moves
+    else:
+        moves = [Move(chosen.space, name, chosen.artifact.kind, chosen.artifact.key)]
+    move_together(store, moves)
+    for move in moves:
+        click.echo(f"The {move.space} {move.name!r} is now {move.key}.")
+
+
+def _row(version: "Version") -> list[str]:
+    state = "" if version.state == "earlier" else str(version.state)
+    if version.held:
+        state += f": {' '.join(version.held.reasons)}"
+    return [version.space, version.artifact.key, version.artifact.manifest.created_at[:19], state]
