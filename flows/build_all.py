@@ -1,3 +1,5 @@
+"""The flow `build-all`."""
+
 from kpipe.flows import summaries
 from kpipe.flows.evaluate import evaluate
 from kpipe.flows.label_wikipedia import label_wikipedia
@@ -50,7 +52,7 @@ def build_all(
     find_datasets(gold, None)
     steps = [
         label_wikipedia(source, corpus, max_sentences, encoder=encoder, seed=seed, cluster=cluster),
-        train_tagger([name], tagger, epochs=epochs, seed=seed, cluster=cluster),
+        train_tagger([name], tagger, epochs=epochs, seed=seed, cluster=cluster, datasets=gold),
         train_scienceie(
             data, recipe, system, encoder=encoder, wikipedia=source, epochs=epochs, seed=seed, cluster=cluster
         ),

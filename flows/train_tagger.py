@@ -3,6 +3,7 @@
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Name, Natural, Text, Texts
 from kpipe.flows.recording import recorded_flow
+from kpipe.tasks.evaluation import find_datasets
 from kpipe.tasks.naming import claim_name, find_builds
 from kpipe.tasks.pretrained import find_encoder
 from kpipe.tasks.sources import Source
@@ -18,6 +19,7 @@ def train_tagger(
     encoder: Text | None = None,
     seed: Natural = 0,
     cluster: Text | None = None,
+    datasets: Texts | None = None,
 ) -> summaries.Summary:
     """Train the BiLSTM tagger on labelled corpora.
 
@@ -28,11 +30,12 @@ def train_tagger(
         encoder: Where the word-piece vectors come from. By default, the encoder that labelled the corpus.
         seed: Decides the first weights and the batches.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+        datasets: Gold, on which a deployed run must not do clearly worse than the current model.
     """
-    builds = find_builds(corpus)
+    builds, gold = find_builds(corpus), find_datasets(datasets, None) if datasets else None
     teacher = teacher_of(builds)  # which also refuses corpora with different labellers
     with claim_name("model", name, Source.of_corpora(corpus)) as claim, workers(cluster) as pool:
         vectors = find_encoder(encoder or teacher)
         tagger = pool.run(teach_tagger, builds, vectors, epochs or EPOCHS, seed)
-        claim.publish(tagger)
+        claim.publish(tagger, gold)
     return summaries.of_model(claim.name, tagger)

@@ -15,6 +15,10 @@ from kpipe.system.hashing import hash_json
 _CUT_OFF = "A run was cut off while it moved these names."
 
 
+class HeldBackError(InputError):
+    """A run's results are kept, but are not current. The message says why, and how to accept them."""
+
+
 @dataclass(frozen=True)
 class Move:
     """A name, and the build or model that it is to mean. The fields are as in `Names.point`."""
@@ -53,6 +57,18 @@ def hold_back(store: Store, moves: list[Move], reasons: list[str]) -> None:
     path = store.root / "held" / f"{hash_json(list(map(asdict, moves)))[:20]}.json"
     with store.lock("gc"):
         write_record(path, HeldBack(moves, reasons, now()))
+
+
+def explain(moves: list[Move], reasons: list[str]) -> str:
+    """What to tell the user of results that are held back. The last line accepts them all."""
+    kept = ", ".join(f"the {move.space} {move.name!r} ({move.key})" for move in moves)
+    shown = next((move for move in moves if move.space == "corpus"), moves[-1])
+    return (
+        f"Held back. {' '.join(reasons)}\n"
+        f"Kept, but not made current: {kept}.\n"
+        f"To see what differs: kpipe diff {shown.name}\n"
+        f"To accept it: kpipe use {shown.name} {shown.key}"
+    )
 
 
 def move_together(store: Store, moves: list[Move]) -> None:

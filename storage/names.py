@@ -1,6 +1,7 @@
 """The names of corpora and models. Each is a pointer that moves atomically and keeps its history."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -78,6 +79,12 @@ class Names:
             )
         return artifact
 
+    def latest(self, name: str) -> Artifact | None:
+        """What the name points at, whole or not. None if it is new, or its pointer is damaged."""
+        with suppress(InputError):
+            return self.history(name)[-1]
+        return None
+
     def point(self, name: str, artifact: Artifact, source: str | None = None) -> None:
         """Make the name mean this artefact. A damaged pointer is replaced, and its history lost.
 
@@ -85,6 +92,9 @@ class Names:
             name: A new or existing name.
             artifact: A whole build or model.
             source: Where it came from. By default, what the name's history has for it.
+
+        Raises:
+            InputError: If the name is not valid, or the artefact is not whole.
         """
         with self.store.lock("gc"):
             if not artifact.is_whole():

@@ -1,8 +1,9 @@
 """Removing, from artefacts that must stay, the texts that no kept build has.
 
 A shard of labels outlives the build that it was made for, and a sample is drawn from more cleaned
-sentences than it takes. These are the only artefacts that ever change. They keep their key and content
-hash, so all that was made from them stays as it is.
+sentences than it takes. A fitted labeller descends from unlabelled texts that it no longer reads.
+These are the only artefacts that ever change. They keep their key and content hash, so all that was made
+from them stays as it is.
 """
 
 import shutil
@@ -49,7 +50,8 @@ def trim(store: Store, *, keep: int, unfinished: bool, among: set[Artifact] | No
             needs_now = find_needs(store, keep=keep, unfinished=unfinished)
             if not _texts(needs_now) <= _texts(needs):
                 return []
-            trimmed = [artifact for artifact in copied if _may_change(artifact, needs_now)]
+            still_changeable = _changeable(needs_now)
+            trimmed = [artifact for artifact in copied if artifact in still_changeable]
             for artifact in trimmed:
                 store.raise_format()
                 artifact.folder.rename(work / f"old-{artifact.key}")
@@ -62,10 +64,9 @@ def _with_other_texts(needs: Needs, work: Path) -> Iterator[tuple[Artifact, list
     text_files = [file for texts in _texts(needs) for file in texts.files()]
     shards: dict[Path, Artifact] = {}
     parts: dict[Path, Artifact] = {}
-    for artifact in sorted(needs.artifacts, key=lambda artifact: artifact.key):
-        if not _may_change(artifact, needs):
-            continue
-        if not artifact.is_whole():  # it would be made anew in any case, and nobody can tell what it holds
+    for artifact in sorted(_changeable(needs), key=lambda artifact: artifact.key):
+        # A damaged one would be made anew in any case, and nobody can tell what it holds.
+        if artifact.kind in _TEXT_KINDS or not artifact.is_whole():
             yield artifact, None
         elif artifact.kind == "labels":
             shards[artifact.files()[0]] = artifact
@@ -81,19 +82,42 @@ def _with_other_texts(needs: Needs, work: Path) -> Iterator[tuple[Artifact, list
 
 def _texts(needs: Needs) -> set[Artifact]:
     """The texts of the kept builds, and of those in the making."""
-    found = {artifact for artifact in needs.artifacts if artifact.kind in _TEXT_KINDS}
+    found = {artifact for artifact in needs.artifacts if artifact.kind in _TEXT_KINDS} - _only_fitted_on(
+        needs
+    )
     damaged = {texts for texts in found if not texts.is_whole()}
     for texts in damaged & needs.of_names:
         raise cannot_tell(f"{texts.describe_damage()}. Run the flow that made it again.")
     return found - damaged
 
 
-def _may_change(artifact: Artifact, needs: Needs) -> bool:
-    if artifact.kind not in ("labels", "cleaned") or artifact.key in needs.live_keys:
-        return False
-    if artifact.kind == "cleaned" and artifact.key in needs.resumable_keys:
-        return False
-    return artifact.has_manifest() and not artifact.manifest.is_emptied
+def _only_fitted_on(needs: Needs) -> set[Artifact]:
+    """The texts that are needed for a labeller's lineage alone."""
+    of_labellers: set[Artifact] = set()
+    of_others: set[Artifact] = set()
+    for artifact in filter(Artifact.has_manifest, needs.artifacts):
+        (of_labellers if artifact.kind == "labeller" else of_others).update(artifact.inputs)
+    in_use = needs.live_keys | needs.resumable_keys
+    return {
+        texts
+        for texts in of_labellers - of_others
+        if texts.kind in _TEXT_KINDS and (texts.key not in in_use or not texts.is_whole())
+    }
+
+
+def _changeable(needs: Needs) -> set[Artifact]:
+    """The needed artefacts that may lose texts, and still have any."""
+    shards = {artifact for artifact in needs.artifacts if artifact.kind == "labels"}
+    parts = {
+        each for each in needs.artifacts if each.kind == "cleaned" and each.key not in needs.resumable_keys
+    }
+    return {
+        artifact
+        for artifact in shards | parts | _only_fitted_on(needs)
+        if artifact.key not in needs.live_keys
+        and artifact.has_manifest()
+        and not artifact.manifest.is_emptied
+    }
 
 
 def _write_trimmed(artifact: Artifact, rows: list[int] | None, folder: Path) -> None:

@@ -64,7 +64,7 @@ def find_contenders(models: list[str], encoder: str | None, heads: str | None) -
     contenders = []
     for name, model in found.items():
         if isinstance(model, Artifact | Path):
-            contenders.append(_trained(name, model))
+            contenders.append(trained_contender(name, model))
         elif model in LABELLERS:
             contenders.append(_labeller(model, encoder, heads if model == "salience" else None))
         else:
@@ -77,7 +77,8 @@ def encoder_label(spec: LabellerSpec) -> str:
     return f"{Path(spec.encoder).name}@{spec.revision[-6:]}"
 
 
-def _trained(name: str, model: Artifact | Path) -> Contender:
+def trained_contender(name: str, model: Artifact | Path) -> Contender:
+    """A model of the store, current or not, or one in a folder, to be scored under this name."""
     from kpipe.encoding.hardware import Hardware
 
     identity = _text_analysis() | {"precision": Hardware.detect().precision}

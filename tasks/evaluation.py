@@ -15,7 +15,7 @@ from kpipe.extraction.fingerprint import analysis_fingerprint
 from kpipe.extraction.selection import Selection
 from kpipe.labelling.spec import LabellerSpec, load_labeller
 from kpipe.languages import ENGLISH
-from kpipe.metrics.at_k import N_PREDICTIONS, scores_at_k
+from kpipe.metrics.at_k import N_PREDICTIONS, counts_at_k, scores_at_k
 from kpipe.metrics.datasets import Dataset, dataset_name
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.manifests import stored_metrics
@@ -24,10 +24,13 @@ from kpipe.system.progress import counted
 from kpipe.tasks.contenders import Contender, encoder_label
 from kpipe.tasks.labelling import LABELS_VERSION
 from kpipe.tasks.stages import InputFile, stage, step
+from kpipe.text.arrays import Ints
 
 if TYPE_CHECKING:
     from kpipe.encoding.encoder import Encoder
     from kpipe.extraction.extractor import Extractor
+
+_COUNTS_FILE = "counts.safetensors"
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def embed_texts(
     draft.metrics = stored_metrics([similarity(name, _load_judge(judge), vectors, sample.keyphrases)], "gold")
 
 
-@stage("evaluation", version=3)
+@stage("evaluation", version=4)
 def score_model(
     draft: Draft,
     dataset: InputFile,
@@ -104,7 +107,7 @@ def score_model(
     """Score one model's phrases against one dataset's gold keyphrases.
 
     Args:
-        draft: Gets the scores.
+        draft: Gets the scores, and what `counts_by_text` reads.
         dataset: The file with texts and keyphrases.
         name: What the scores call the dataset.
         text_column: The column with the text, if it has no usual name.
@@ -115,6 +118,7 @@ def score_model(
     gold = Dataset.read(dataset.path, text_column)
     predicted = _predict(model.load(), gold, f"{model.name} on {name}")
     metrics = scores_at_k(name, predicted, gold.keyphrases)
+    save_file({"at_10": counts_at_k(predicted, gold.keyphrases, 10)}, draft.folder / _COUNTS_FILE)
     if reference:
         from kpipe.metrics.similarity import similarity
 
@@ -122,6 +126,11 @@ def score_model(
         top_ten = [predicted[i][:10] for i in gold.sample(reference.manifest.argument("n_texts", int))]
         metrics.append(similarity(name, judge, load_file(reference.files()[0])["texts"], top_ten))
     draft.metrics = stored_metrics(metrics, model.name)
+
+
+def counts_by_text(evaluation: Artifact) -> Ints:
+    """What an evaluation's F1@10 was computed from, as `counts_at_k` gives it."""
+    return load_file(evaluation.folder / _COUNTS_FILE)["at_10"]
 
 
 @stage("calibration", version=3)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from filelock import Timeout
 from prefect import runtime
@@ -12,9 +12,11 @@ from kpipe.errors import InputError
 from kpipe.extraction.registry import BUILT_IN
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.files import DamagedFileError
+from kpipe.storage.held import HeldBackError, Move, explain, hold_back, move_together
 from kpipe.storage.names import Names, Space, name_key
 from kpipe.storage.store import Store
 from kpipe.system.progress import say
+from kpipe.tasks.guard import Gold, objections
 from kpipe.tasks.sources import SAMPLE, Source, source_of
 from kpipe.tasks.stages import step
 
@@ -30,11 +32,54 @@ class Claim:
     source: Source
     is_default: bool
 
-    def publish(self, artifact: Artifact) -> None:
-        """Point the name at the finished build or model."""
-        if self.is_default and self.space == "corpus":
-            _check_uncertain_source(Names(Store(artifact.root), self.space), self.name, artifact)
-        publish(self.space, self.name, artifact, self.source.location)
+    def publish(self, artifact: Artifact, gold: Gold | None = None) -> None:
+        """Point the name at the finished build or model. In a deployed run, it must pass the guard.
+
+        Raises:
+            HeldBackError: If it does not.
+        """
+        with publishing(is_guarded=bool(runtime.deployment.id)) as results:
+            results.add(self, artifact, gold)
+
+
+@dataclass
+class Results:
+    """What a run has made, and the guard's objections to it. Get one from `publishing`."""
+
+    is_guarded: bool
+    moves: list[Move] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+
+    def add(self, claim: Claim, artifact: Artifact, gold: Gold | None = None) -> None:
+        """Note that the claimed name is to mean this build or model. `gold` is as for `objections`."""
+        names = Names(Store(artifact.root), claim.space)
+        if claim.is_default and claim.space == "corpus":
+            _check_uncertain_source(names, claim.name, artifact)
+        self.moves.append(Move(claim.space, claim.name, artifact.kind, artifact.key, claim.source.location))
+        current = names.latest(claim.name)
+        if self.is_guarded and current and current != artifact:
+            self.reasons += objections(claim.name, current, artifact, gold or {})
+
+
+@contextmanager
+def publishing(*, is_guarded: bool) -> Iterator[Results]:
+    """Make all that the block adds current together, when it ends, or none of it.
+
+    Args:
+        is_guarded: Whether each result is first compared with the one that it would replace.
+
+    Raises:
+        HeldBackError: If the guard objects to one of them. All are then kept, for `kpipe use` to accept.
+    """
+    results = Results(is_guarded)
+    try:
+        yield results
+    except InputError as error:
+        if not results.reasons:
+            raise
+        # A corpus that has lost its documents may be too small to train on. The loss is the news.
+        results.reasons.append(f"The run could not go on from there: {error}")
+    publish(results.moves, results.reasons)
 
 
 @contextmanager
@@ -138,6 +183,12 @@ def find_builds(corpora: list[str]) -> list[Artifact]:
 
 
 @step
-def publish(space: Space, name: str, artifact: Artifact, source: str | None = None) -> None:
-    """Point a name at a build or model, and note where it came from."""
-    Names(Store(artifact.root), space).point(name, artifact, source)
+def publish(moves: list[Move], reasons: list[str]) -> None:
+    """Move the names. With any reason against that, hold the results back and raise `HeldBackError`."""
+    store = Store.open()
+    if not reasons:
+        move_together(store, moves)
+        return
+    changes = [move for move in moves if move.names(store).latest(move.name) != move.artifact(store)]
+    hold_back(store, changes, reasons)
+    raise HeldBackError(explain(changes, reasons))

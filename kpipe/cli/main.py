@@ -15,6 +15,7 @@ from kpipe.cli.lineage import lineage
 from kpipe.cli.report import report
 from kpipe.cli.rm import rm
 from kpipe.cli.run import run
+from kpipe.cli.schedule import schedule
 from kpipe.cli.signals import tidy_exit_on_signals
 from kpipe.cli.sql import sql
 from kpipe.cli.up import up
@@ -32,7 +33,7 @@ def kpipe() -> None:
     """
 
 
-for command in (catalog, export, extract, gc, lineage, report, rm, run, sql, up, use, verify):
+for command in (catalog, export, extract, gc, lineage, report, rm, run, schedule, sql, up, use, verify):
     kpipe.add_command(command)
 
 

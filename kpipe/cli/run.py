@@ -12,12 +12,14 @@ from kpipe.display.tables import print_records, print_table
 from kpipe.errors import InputError, unknown
 from kpipe.flows import NAMES, load_flow, looks_like_json
 
+parameter_option = click.option(
+    "-p", "--param", "given", multiple=True, metavar="NAME=VALUE", help="Set a parameter. May be repeated."
+)
+
 
 @click.command(add_help_option=False, epilog=f"Flows: {', '.join(NAMES)}.")
 @click.argument("flow", required=False)
-@click.option(
-    "-p", "--param", "given", multiple=True, metavar="NAME=VALUE", help="Set a parameter. May be repeated."
-)
+@parameter_option
 @click.option("-h", "--help", "wants_help", is_flag=True, help="Show this message, or the flow's parameters.")
 @click.pass_context
 def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_help: bool) -> None:
@@ -36,7 +38,7 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
     from kpipe.flows.recording import check_parameters
     from kpipe.tasks.server import prefect_api
 
-    parameters = check_parameters(function, dict(map(_parse_parameter, given)))
+    parameters = check_parameters(function, parse_parameters(given))
     with prefect_api(meanwhile=lambda: import_module("kpipe.labelling.labeller")):  # torch and spaCy
         summary = function(**parameters)
     click.echo(summary.headline)
@@ -44,6 +46,11 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
         click.echo()
         print_records(table)
     click.echo(f"\nNext: {summary.next_command}")
+
+
+def parse_parameters(given: tuple[str, ...]) -> dict[str, Any]:
+    """The values of `parameter_option` by their names. Raises `InputError` for one with no `=`."""
+    return dict(map(_parse_parameter, given))
 
 
 def _describe(flow: Any) -> None:

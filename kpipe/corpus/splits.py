@@ -37,6 +37,14 @@ def split_corpus(sentence_files: list[Path]) -> Ints:
     return _split_places(_places(sentence_files))
 
 
+def is_held_out(text: str) -> bool:
+    """Whether a user's document with this text falls in the test or the validation tenth.
+
+    `split_corpus` departs from this only in a corpus so small that a split would be empty.
+    """
+    return bool(_numbers_of([text])[0] % _TENTH % 10 < TRAIN)
+
+
 def split_corpora(corpora: list[list[Path]]) -> Ints:
     """Split several builds for one model, so that what any of them holds out is never trained on.
 
@@ -103,9 +111,13 @@ def _text_numbers(file: Path) -> Ints:
     else:
         documents = list(_sentences_by_document(table))
         texts, n_sentences = ["".join(each) for each in documents], [len(each) for each in documents]
-    # Without white space, a document reads the same wherever its sentences were cut.
+    return np.repeat(_numbers_of(texts), n_sentences)
+
+
+def _numbers_of(texts: list[str]) -> Ints:
+    """Hashes that ignore white space, so that a document reads the same wherever its sentences were cut."""
     digests = b"".join(text_hash("".join(text.split()))[:8] for text in texts)
-    return np.repeat(np.frombuffer(digests, "<i8"), n_sentences)
+    return np.frombuffer(digests, "<i8")
 
 
 def _sentences_by_document(table: pa.Table) -> Iterator[list[str]]:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kpipe.metrics.records import Metric, bootstrap, precision_recall_f1
+from kpipe.text.arrays import Ints
 from kpipe.text.stems import stem_phrases
 
 CUTOFFS = (5, 10, 15)
@@ -37,9 +38,13 @@ def scores_at_k(dataset: str, predicted: Sequence[list[str]], gold: Sequence[lis
 
 def f1_of_all(predicted: Sequence[list[str]], gold: Sequence[list[str]], k: int | None = None) -> float:
     """The F1 of all the predicted phrases as a set, or with `k`, of each text's first k."""
+    return float(precision_recall_f1(*counts_at_k(predicted, gold, k).sum(0))["f1"])
+
+
+def counts_at_k(predicted: Sequence[list[str]], gold: Sequence[list[str]], k: int | None) -> Ints:
+    """A row for each text: its hits among the first k phrases, how many those are, and its gold phrases."""
     pairs = zip(predicted, gold, strict=True)
-    counts = [_counts(_distinct_stems(said)[:k], set(_distinct_stems(true))) for said, true in pairs]
-    return float(precision_recall_f1(*np.sum(counts, 0))["f1"])
+    return np.array([_counts(_distinct_stems(said)[:k], set(_distinct_stems(true))) for said, true in pairs])
 
 
 def _counts(predicted: list[str], gold: set[str]) -> tuple[int, int, int]:

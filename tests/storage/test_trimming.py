@@ -82,6 +82,18 @@ def test_a_live_run_keeps_its_shards_and_a_failed_one_the_labels_of_its_texts():
     assert collect(store) == list(find_faults(store)) == []
 
 
+def test_texts_that_a_labeller_was_fitted_on_go_with_their_last_build():
+    store = Store.open()
+    texts = produce(store, "documents", ["a", "b"])
+    Names(store, "model").point("fitted", produce(store, "labeller", ["c"], [texts]))
+    Names(store, "corpus").point("x", produce(store, "build", ["a", "b"], [texts]))
+    assert collect(store) == []
+    Names(store, "corpus").point("x", produce(store, "build", ["a"], [produce(store, "documents", ["a"])]))
+    assert collect(store) == [texts]
+    assert stored_texts(store.root) == {"a", "c"}
+    assert collect(store) == list(find_faults(store)) == []
+
+
 def test_a_removed_document_is_gone_after_gc(run, encoder, store, tmp_path, cli, sql, monkeypatch):
     def label(*texts, **options):
         (path := tmp_path / "notes.jsonl").write_text("\n".join(json.dumps({"text": t}) for t in texts))
