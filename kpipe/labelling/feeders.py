@@ -39,7 +39,7 @@ def map_around_device(
     after: Callable[[Kept, Outputs], Result],
     n_workers: int,
     spacy_needs_torch: bool,
-) -> Iterator[tuple[Outputs, Result]]:
+) -> Iterator[Result]:
     """Take each item through three steps, with many items under way at once.
 
     Args:
@@ -51,7 +51,7 @@ def map_around_device(
         spacy_needs_torch: Whether the spaCy pipeline that those steps use might run on torch.
 
     Yields:
-        What `on_device` and `after` gave for each item, in order.
+        What `after` gave for each item, in order.
 
     Raises:
         BrokenExecutor: If a feeder was killed. The next call starts new ones.
@@ -72,10 +72,11 @@ def map_around_device(
         steps = Path(folder, "steps.pickle")
         steps.write_bytes(_pickled({"before": before, "after": after}))
 
-        def through_the_steps(item: Item) -> tuple[Outputs, Result]:
+        def through_the_steps(item: Item) -> Result:
             kept, inputs = feeders.submit(_run_before, steps, item).result()
             outputs = device.submit(on_one_core, inputs).result()
-            return outputs, feeders.submit(_run_after, steps, kept, outputs).result()
+            result: Result = feeders.submit(_run_after, steps, kept, outputs).result()
+            return result
 
         try:
             yield from map_ahead(lambda item: waiters.submit(through_the_steps, item), items, n_under_way)

@@ -4,14 +4,18 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Self
 
-from kpipe.encoding.windows import WindowReader, Windows
+import numpy as np
+from spacy.language import Language as Pipeline
+
+from kpipe.encoding.windows import Windows
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Ranking
 from kpipe.extraction.scorer import Evidence
+from kpipe.labelling.device_tags import DeviceTagger, EmbeddedWords, can_tag_on_device, embed_words
 from kpipe.labelling.feeders import map_around_device, n_feeders
 from kpipe.languages import ENGLISH, Language
 from kpipe.system.parallel import map_on_threads, may_start_processes
@@ -24,6 +28,10 @@ if TYPE_CHECKING:  # feeders import this file, and have no use for torch
 
 _CPU_CHUNK_CHARACTERS = 6000
 _GPU_CHUNK_CHARACTERS = 100_000
+_MIN_CHUNKS_TO_FEED = 4
+
+_DeviceInputs = tuple[Windows, EmbeddedWords | None]
+_DeviceOutputs = tuple[Evidence, Tags | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +53,9 @@ class Labeller(Extractor):
         encoder: The pretrained network that reads the words.
         pipeline: A spaCy pipeline's name or folder, in place of the language's own.
         language: The language of the texts.
+
+    Attributes:
+        tags_on_device: Whether torch runs spaCy's tagger, on the encoder's device.
     """
 
     uses_entities = False  # whether `phrase` reads `Syntax.entities`, which double spaCy's cost
@@ -56,7 +67,8 @@ class Labeller(Extractor):
         self.pipeline = pipeline
         self.language = language
         self.chunk_characters = _CPU_CHUNK_CHARACTERS if encoder.hardware.is_cpu else _GPU_CHUNK_CHARACTERS
-        load_pipeline(pipeline or language.pipeline, self.uses_entities)
+        self.tags_on_device = can_tag_on_device(self._spacy()) and not encoder.hardware.is_cpu
+        self._read = encoder.read
 
     @abstractmethod
     def weigh(self, windows: Windows) -> Evidence:
@@ -71,14 +83,13 @@ class Labeller(Extractor):
 
     def prepare(self, texts: list[str]) -> tuple[Words, Syntax, Windows]:
         """Split and tag texts, and cut them into the encoder's windows."""
-        words, windows = _read(texts, self.language, self.encoder.read)
-        return words, self._analyse(words), windows
+        words = Words.split(texts, self.language)
+        return words, self._syntax(words), self._read(words)
 
     def rank(self, texts: list[str]) -> Labels:
         """The scored phrases of a few texts, with each word's tag and evidence."""
-        words, windows = _read(texts, self.language, self.encoder.read)
-        evidence = self.weigh(windows)
-        return _labels(evidence, *self._tag_and_phrase(words, evidence))
+        words, inputs = self._before_device(texts)
+        return self._after_device(words, self._on_device(inputs))
 
     def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Labels]:
         """`rank` for each chunk, in order, on all cores."""
@@ -87,45 +98,52 @@ class Labeller(Extractor):
         return self.rank_fed_by_workers(chunks, n_feeders())
 
     def rank_fed_by_workers(self, chunks: Iterator[list[str]], n_workers: int) -> Iterator[Labels]:
-        """`rank` for each chunk, with all but `weigh` done by other processes, so that a GPU need not wait.
+        """`rank` for each chunk, with all that runs on a CPU done by other processes.
 
-        This process does it all if there is only one chunk, or no worker.
+        This process does it all if there is no worker, or less work than starting one would cost.
         """
-        first_chunks = list(islice(chunks, 2))
+        first_chunks = list(islice(chunks, _MIN_CHUNKS_TO_FEED))
         all_chunks = chain(first_chunks, chunks)
-        if len(first_chunks) < 2 or n_workers < 1 or not may_start_processes():
+        if len(first_chunks) < _MIN_CHUNKS_TO_FEED or n_workers < 1 or not may_start_processes():
             return map(self.rank, all_chunks)
-        results = map_around_device(
+        light = self._without_networks()
+        return map_around_device(
             all_chunks,
-            before=partial(_read, language=self.language, read=self.encoder.read),
-            on_device=self.weigh,
-            after=self._without_networks()._tag_and_phrase,
+            before=light._before_device,
+            on_device=self._on_device,
+            after=light._after_device,
             n_workers=n_workers,
             spacy_needs_torch=self.pipeline is not None,
         )
-        return (_labels(evidence, ranking, tags) for evidence, (ranking, tags) in results)
 
-    def _analyse(self, words: Words) -> Syntax:
+    def _before_device(self, texts: list[str]) -> tuple[Words, _DeviceInputs]:
+        words = Words.split(texts, self.language)
+        return words, (self._read(words), embed_words(words, self._spacy()) if self.tags_on_device else None)
+
+    def _on_device(self, inputs: _DeviceInputs) -> _DeviceOutputs:
+        windows, embedded = inputs
+        return self.weigh(windows), self._device_tagger(embedded) if embedded else None
+
+    def _after_device(self, words: Words, outputs: _DeviceOutputs) -> Labels:
+        evidence, tags = outputs
+        syntax = self._syntax(words) if tags is None else Syntax(tags, np.full(len(tags), ""))
+        return Labels(**vars(self.phrase(words, syntax, evidence)), tags=syntax.tags, evidence=evidence)
+
+    def _syntax(self, words: Words) -> Syntax:
         return analyse(words, self.pipeline, entities=self.uses_entities)
 
-    def _tag_and_phrase(self, words: Words, evidence: Evidence) -> tuple[Ranking, Tags]:
-        syntax = self._analyse(words)
-        return self.phrase(words, syntax, evidence), syntax.tags
+    def _spacy(self) -> Pipeline:
+        return load_pipeline(self.pipeline or self.language.pipeline, self.uses_entities)
+
+    @cached_property
+    def _device_tagger(self) -> DeviceTagger:
+        return DeviceTagger(self._spacy(), str(self.encoder.network.embeddings.device))
 
     def _without_networks(self) -> Self:
         from torch import Tensor, nn
 
         light = copy(self)
         for name, value in vars(self).items():
-            if value is self.encoder or isinstance(value, nn.Module | Tensor):
+            if value is self.encoder or isinstance(value, nn.Module | Tensor | DeviceTagger):
                 delattr(light, name)
         return light
-
-
-def _read(texts: list[str], language: Language, read: WindowReader) -> tuple[Words, Windows]:
-    words = Words.split(texts, language)
-    return words, read(words)
-
-
-def _labels(evidence: Evidence, ranking: Ranking, tags: Tags) -> Labels:
-    return Labels(**vars(ranking), tags=tags, evidence=evidence)

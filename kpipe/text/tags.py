@@ -18,7 +18,7 @@ from kpipe.text.arrays import Bools, Ints
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
-_WINDOW_WORDS = 400
+WINDOW_WORDS = 400
 _BATCH_WORDS = 2000
 _UNUSED = ["parser", "senter", "lemmatizer", "trainable_lemmatizer", "attribute_ruler"]
 # Pipelines for other languages give universal parts of speech; English ones give Penn tags.
@@ -48,7 +48,7 @@ def is_noun_or_adjective(tags: Tags) -> Bools:
 def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False) -> Syntax:
     """Tag the words, by default with their language's pipeline. Entities double the cost."""
     nlp = load_pipeline(pipeline or words.language.pipeline, entities)
-    cuts = cut_windows(words, _WINDOW_WORDS)
+    cuts = cut_windows(words, WINDOW_WORDS)
     spaces = (~np.roll(words.is_glued, -1)).tolist()
     windows = [slice(*ends) for ends in pairwise(cuts.tolist())]
     found = np.zeros((len(words), 3), np.uint64)
