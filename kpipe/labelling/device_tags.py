@@ -5,10 +5,11 @@ feeders run that, through spaCy, once for each spelling. The convolutions over i
 """
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 from spacy.language import Language as Pipeline
+from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from thinc.api import Model
 
@@ -112,10 +113,10 @@ class DeviceTagger:
             hidden = hidden + functional.layer_norm(pieces.amax(2), hidden.shape[1:], *norm, _EPSILON)
         return words, functional.linear(hidden[places], *self._output).argmax(1).cpu().numpy()
 
-    def _weights(self, layer: Model, weight: str, bias: str) -> "tuple[Tensor, Tensor]":
+    def _weights(self, layer: "Model[Any, Any]", weight: str, bias: str) -> "tuple[Tensor, Tensor]":
         return self._tensor(layer.get_param(weight)), self._tensor(layer.get_param(bias))
 
 
-def _network(nlp: Pipeline, component: str) -> Model:
-    network: Model = nlp.get_pipe(component).model
+def _network(nlp: Pipeline, component: str) -> "Model[Any, Any]":
+    network: Model[Any, Any] = cast(TrainablePipe, nlp.get_pipe(component)).model
     return network
