@@ -8,5 +8,5 @@ from kpipe.tasks.stages import step
 def choose_labeller(
     method: Method, encoder: str | None, heads: str | None, pipeline: str | None
 ) -> LabellerSpec:
-    """Settle the labeller's settings. Run it on a worker, whose hardware decides the precision."""
+    """Settle the labeller's settings. Run it on a worker, whose hardware decides the shards' size."""
     return LabellerSpec.resolve(method, encoder, heads, pipeline)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import cast
 
@@ -39,7 +40,7 @@ def label_shard(
     tables = ((to_table(labels, split=split), len(labels.phrases.words.texts)) for labels in labelled)
     pq.write_table(shard.with_hashes(tables), draft.folder / "labels.parquet", compression="zstd")
     draft.counts["texts"] = len(shard.texts)
-    draft.environment |= {"device": model.encoder.hardware.device, "precision": labeller.precision}
+    draft.environment |= asdict(model.encoder.hardware)
 
 
 @stage("build", version=2)
@@ -53,7 +54,8 @@ def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labell
     if scorer := labeller.scorer():  # for its taggers, whichever kpipe trains them
         scorer.save(draft.folder / SCORER_FILE)
     draft.drops = texts.manifest.drops
-    draft.environment |= {key: shards[-1].manifest.environment[key] for key in ("device", "precision")}
+    for key in ("device", "precision"):  # shards may come from unlike machines
+        draft.environment[key] = ", ".join(sorted({shard.manifest.environment[key] for shard in shards}))
 
 
 def label_texts(

@@ -45,7 +45,7 @@ class LabellerSpec:
         analysis: The fingerprint of the text analysis, from words to scores.
         revision: The encoder's commit on the hub, or the hash of its folder.
         heads: The attention heads, for a labeller that reads them.
-        precision: The type in which the encoder computes.
+        precision: `KPIPE_PRECISION`, or `auto` for each machine's fastest, so that machines share labels.
         pipeline_revision: The spaCy pipeline's version, or the hash of its folder.
         encoder: The encoder's name or folder.
         pipeline: The spaCy pipeline's name or folder, unless it is the language's own.
@@ -90,19 +90,18 @@ class LabellerSpec:
         if uses_heads:
             heads = check_heads(heads) if heads else known.heads
         pipeline = pipeline or settings.spacy_pipeline()
-        hardware = Hardware.detect(int8=method in known.int8_labellers)
         return cls(
             method=method,
             language=language.code,
             analysis=analysis_fingerprint(language),
             revision=checkpoint.revision,
             heads=heads,
-            precision=hardware.precision,
+            precision=settings.precision() or "auto",
             pipeline_revision=pipeline_revision(pipeline, language),
             encoder=checkpoint.name,
             pipeline=pipeline,
             weights_id=weights_id(checkpoint.folder),
-            on_cpu=hardware.is_cpu,
+            on_cpu=Hardware.detect().is_cpu,
         )
 
     def scorer(self) -> Scorer | None:
@@ -121,6 +120,7 @@ def load_labeller(spec: LabellerSpec) -> "Labeller":
     """
     from kpipe.encoding.encoder import Encoder
     from kpipe.encoding.hardware import Hardware
+    from kpipe.encoding.known import known_settings
     from kpipe.encoding.networks import read_heads
 
     checkpoint = Checkpoint.find(spec.encoder)
@@ -128,7 +128,8 @@ def load_labeller(spec: LabellerSpec) -> "Labeller":
         raise InputError(
             f"The encoder {spec.encoder!r} is at {checkpoint.revision} here, not {spec.revision}."
         )
-    encoder = Encoder(checkpoint, Hardware(Hardware.detect().device, spec.precision))
+    own = Hardware.detect(int8=spec.method in known_settings(checkpoint.folder).int8_labellers)
+    encoder = Encoder(checkpoint, own if spec.precision == "auto" else Hardware(own.device, spec.precision))
     options: dict[str, Any] = {"pipeline": spec.pipeline, "language": find_language(spec.language)}
     if spec.heads:
         options["heads"] = read_heads(spec.heads)

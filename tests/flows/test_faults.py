@@ -132,8 +132,8 @@ def test_cleaning_on_several_processes_gives_the_same_rows(label, sql, tmp_path,
 def test_local_workers_label_and_train_in_the_default_precision(label, run, sql, monkeypatch):
     monkeypatch.delenv("KPIPE_PRECISION")
     label(cluster="1", encoder=samples.MINILM)  # only a known encoder gets int8
-    ((parameters,),) = sql("SELECT parameters FROM artifacts WHERE kind = 'labels' LIMIT 1")
-    assert f'"{Hardware.detect(int8=True).precision}"' in parameters
+    ((environment,),) = sql("SELECT environment FROM artifacts WHERE kind = 'labels' LIMIT 1")
+    assert f'"{Hardware.detect(int8=True).precision}"' in environment
     assert sql("SELECT count(*) > 100 FROM keyphrases WHERE isfinite(score)") == [(True,)]
     run("train-tagger", corpus="wiki", epochs=1, cluster="1")
     assert sql("SELECT (SELECT count(*) FROM sentences), count(*) FROM models") == [(150, 1)]

@@ -9,6 +9,7 @@ from transformers import AutoModel, AutoTokenizer
 
 import kpipe
 from kpipe.labelling import feeders
+from kpipe.labelling.spec import LabellerSpec, load_labeller
 from kpipe.labelling.table import to_table
 from tests import samples
 
@@ -62,6 +63,16 @@ def test_workers_that_feed_the_encoder_give_the_same_labels_and_load_no_torch():
         np.testing.assert_allclose(fed.scores, model.rank(chunk).scores, rtol=1e-3)
         assert fed.phrases.words.language is model.language
     assert not feeders._feeders(1, False).submit(eval, "'torch' in __import__('sys').modules").result()
+
+
+def test_unlike_machines_are_one_labeller_unless_a_precision_is_asked_for(encoder, monkeypatch):
+    asked_for, specs = LabellerSpec.resolve("salience", encoder), []
+    monkeypatch.delenv("KPIPE_PRECISION")
+    for features, precision in (({}, "float32"), ({"avx512_bf16": True}, "bfloat16")):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", features.copy)
+        specs.append(LabellerSpec.resolve("salience", encoder))
+        assert load_labeller.__wrapped__(specs[-1]).encoder.hardware.precision == precision
+    assert asked_for != specs[0] == specs[1]
 
 
 @pytest.mark.parametrize(("heads", "message"), [("9.0", "no head 9.0"), ("first", "no list of heads")])
