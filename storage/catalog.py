@@ -9,7 +9,13 @@ from string import Template
 from types import UnionType
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
-from kpipe.corpus.columns import DOCUMENT_PHRASE_COLUMNS, SENTENCE_COLUMNS, Columns
+from kpipe.corpus.columns import (
+    DOCUMENT_COLUMNS,
+    DOCUMENT_PHRASE_COLUMNS,
+    SENTENCE_COLUMNS,
+    TERM_COLUMNS,
+    Columns,
+)
 from kpipe.errors import InputError
 from kpipe.storage.files import field_types
 from kpipe.storage.manifests import Manifest
@@ -33,6 +39,7 @@ ACCEPTED_COLUMNS: Columns = {
 
 _CATALOG = "catalog.duckdb"
 _CATALOG_HASH = "catalog.sha256"  # of the SQL that the catalog was made from
+_SQL_FILES = ("views.sql", "terms.sql")
 _SQL_TYPES = {str: "VARCHAR", int: "BIGINT", float: "DOUBLE", bool: "BOOLEAN"}
 
 
@@ -49,6 +56,8 @@ class _Table:
 _TABLES = {
     "SENTENCE_FILES": _Table("build", "sentences-*.parquet", SENTENCE_COLUMNS),
     "DOCUMENT_PHRASE_FILES": _Table("build", "documents-*.parquet", DOCUMENT_PHRASE_COLUMNS),
+    "DOCUMENT_FILES": _Table("build", "metadata-*.parquet", DOCUMENT_COLUMNS),
+    "TERM_FILES": _Table("build", "terms-*.parquet", TERM_COLUMNS),
     "ACCEPTED_FILES": _Table("round", "accepted.parquet", ACCEPTED_COLUMNS),
 }
 
@@ -107,7 +116,8 @@ def _no_rows(columns: Columns) -> str:
 
 
 def _views(root: Path) -> str:
-    return Template(files(__package__).joinpath("views.sql").read_text("utf-8")).substitute(
+    views, term_macros = (files(__package__).joinpath(name).read_text("utf-8") for name in _SQL_FILES)
+    return term_macros + Template(views).substitute(
         {placeholder: _scan(root, table) for placeholder, table in _TABLES.items()},
         STORE=glob.escape(root.as_posix()).replace("'", "''"),
         MANIFEST=json.dumps(_json_structure(Manifest)),

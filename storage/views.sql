@@ -1,4 +1,4 @@
--- catalog.py fills in the placeholders in capitals.
+-- catalog.py fills in the placeholders in capitals. terms.sql runs first, and leaves four views to be replaced.
 
 -- Making a view lists its files. So the views are made over the empty artefacts alone, and the last
 -- statement turns them to all: opening a large store then takes no longer than opening a small one.
@@ -41,7 +41,7 @@ FROM (SELECT space, name, key, unnest(history) AS entry FROM pointers(space_patt
 
 CREATE VIEW names AS FROM names_in('*');
 
-CREATE VIEW corpora AS SELECT name AS corpus, key AS build_id FROM pointers('corpus') WHERE fail_on(fault);
+CREATE OR REPLACE VIEW corpora AS SELECT name AS corpus, key AS build_id FROM pointers('corpus') WHERE fail_on(fault);
 
 -- Whether artefacts have the Parquet files that their manifests list. `fault` is NULL where they do.
 
@@ -57,19 +57,23 @@ WITH
         END) AS fault
         FROM listed FULL JOIN found USING (key, name) WHERE key <> '-' AND name LIKE '%.parquet' GROUP BY key
     )
-SELECT key, coalesce(stored.fault, of_files.fault) AS fault FROM stored FULL JOIN of_files USING (key);
+SELECT key, names, coalesce(stored.fault, of_files.fault) AS fault FROM stored FULL JOIN of_files USING (key);
 
 -- The fault of a needed artefact, after a left join to the above.
 CREATE MACRO fault_of(kind, needed_key, found_key, fault) AS
 CASE WHEN found_key IS NULL THEN 'artifacts/' || kind || '/key=' || needed_key || '/manifest.json is missing'
 ELSE fault END;
 
+-- A build of format 1 has no index: no files of documents or terms, and no `term` beside its phrases.
+CREATE MACRO has_index(file_names) AS 'terms-000000.parquet' IN file_names;
+
 CREATE MACRO current_builds() AS TABLE
-SELECT name AS corpus, pointer.key AS build_id
+SELECT name AS corpus, pointer.key AS build_id, has_index(names) AS is_indexed
 FROM pointers('corpus') AS pointer LEFT JOIN parquet_faults('build') AS build ON build.key = pointer.key
 WHERE fail_on(coalesce(pointer.fault, fault_of('build', pointer.key, build.key, build.fault)));
 
-CREATE MACRO all_builds() AS TABLE SELECT key AS build_id FROM parquet_faults('build') WHERE fail_on(fault);
+CREATE MACRO all_builds() AS TABLE
+SELECT key AS build_id, has_index(names) AS is_indexed FROM parquet_faults('build') WHERE fail_on(fault);
 
 -- Labels. The all_ views hold every build; the others, each corpus's current one.
 
@@ -92,11 +96,9 @@ CREATE MACRO document_keyphrase_rows() AS TABLE
 SELECT key AS build_id, * EXCLUDE (key, stem) REPLACE (coalesce(is_accepted, true) AS is_accepted)
 FROM ($DOCUMENT_PHRASE_FILES);
 
-CREATE VIEW all_sentences AS FROM sentence_rows() JOIN all_builds() USING (build_id);
+CREATE VIEW all_sentences AS SELECT found.* FROM sentence_rows() AS found JOIN all_builds() USING (build_id);
 
-CREATE VIEW all_keyphrases AS FROM keyphrase_rows() JOIN all_builds() USING (build_id);
-
-CREATE VIEW all_document_keyphrases AS FROM document_keyphrase_rows() JOIN all_builds() USING (build_id);
+CREATE VIEW all_keyphrases AS SELECT found.* FROM keyphrase_rows() AS found JOIN all_builds() USING (build_id);
 
 CREATE VIEW sentences AS
 SELECT corpus, found.* EXCLUDE (mentions, candidates)
@@ -108,8 +110,70 @@ SELECT corpus, found.* FROM keyphrase_rows() AS found JOIN current_builds() USIN
 CREATE VIEW candidates AS
 SELECT corpus, found.* FROM mention_rows(candidates) AS found JOIN current_builds() USING (build_id);
 
-CREATE VIEW document_keyphrases AS
-SELECT corpus, found.* FROM document_keyphrase_rows() AS found JOIN current_builds() USING (build_id);
+-- The index. `builds` names a table of `corpus`, `build_id` and `is_indexed`: only those builds are opened.
+
+-- Without an index, phrases are joined as they are read: by case, accents, hyphens and regular English plurals.
+CREATE MACRO rough_key(phrase) AS
+regexp_replace(
+    regexp_replace(regexp_replace(strip_accents(lower(phrase)), 'ies\b', 'y', 'g'), '(\w\w[^\Wsu])s\b', '\1', 'g'),
+    '[-\s]', '', 'g'
+);
+
+-- Such a build's scores are no probabilities, so a term's score comes from its ranks.
+CREATE MACRO rough_terms(builds) AS TABLE
+WITH spellings AS (
+    SELECT
+        corpus, build_id, phrase, list(doc_id) AS doc_ids, sum(mention_count) AS mentions,
+        sum(1 / rank) AS weight, count(*) FILTER (rank <= 10) AS n_top, count(*) AS n
+    FROM document_keyphrase_rows() JOIN query_table(builds) USING (build_id)
+    WHERE is_accepted AND NOT is_indexed GROUP BY ALL
+)
+SELECT
+    corpus, build_id, rough_key(phrase) AS key, arg_max(phrase, (n, phrase)) AS term,
+    list(phrase ORDER BY n DESC, phrase DESC) AS variants, list_unique(flatten(list(doc_ids)))::BIGINT AS documents,
+    sum(mentions)::BIGINT AS mentions, round(sum(weight) * sum(n_top) / sum(n), 9) AS score
+FROM spellings GROUP BY corpus, build_id, key;
+
+CREATE MACRO terms_of(builds) AS TABLE
+SELECT corpus, build_id, found.* EXCLUDE (key) FROM ($TERM_FILES) AS found JOIN query_table(builds) ON build_id = key
+UNION ALL
+SELECT * EXCLUDE (key) FROM rough_terms(builds);
+
+CREATE MACRO document_keyphrases_of(builds) AS TABLE
+SELECT phrases.* EXCLUDE (key) REPLACE (coalesce(phrases.term, rough.term, phrase) AS term)
+FROM (
+    SELECT corpus, found.*, CASE WHEN NOT is_indexed THEN rough_key(phrase) END AS key
+    FROM document_keyphrase_rows() AS found JOIN query_table(builds) USING (build_id)
+) AS phrases
+LEFT JOIN rough_terms(builds) AS rough USING (corpus, build_id, key);
+
+CREATE MACRO documents_of(builds) AS TABLE
+SELECT corpus, build_id, doc_id, title, url, language, metadata::JSON AS metadata
+FROM ($DOCUMENT_FILES) JOIN query_table(builds) ON build_id = key
+UNION ALL
+SELECT DISTINCT corpus, build_id, doc_id, title, url, 'en', '{}'::JSON
+FROM sentence_rows() JOIN query_table(builds) USING (build_id) WHERE NOT is_indexed;
+
+CREATE OR REPLACE VIEW documents AS
+WITH chosen AS NOT MATERIALIZED (FROM current_builds()) FROM documents_of('chosen');
+
+CREATE OR REPLACE VIEW document_keyphrases AS
+WITH chosen AS NOT MATERIALIZED (FROM current_builds()) FROM document_keyphrases_of('chosen');
+
+CREATE OR REPLACE VIEW terms AS
+WITH chosen AS NOT MATERIALIZED (FROM current_builds()) FROM terms_of('chosen');
+
+CREATE VIEW all_documents AS
+WITH chosen AS NOT MATERIALIZED (SELECT '' AS corpus, * FROM all_builds())
+SELECT * EXCLUDE (corpus) FROM documents_of('chosen');
+
+CREATE VIEW all_document_keyphrases AS
+WITH chosen AS NOT MATERIALIZED (SELECT '' AS corpus, * FROM all_builds())
+SELECT * EXCLUDE (corpus) FROM document_keyphrases_of('chosen');
+
+CREATE VIEW all_terms AS
+WITH chosen AS NOT MATERIALIZED (SELECT '' AS corpus, * FROM all_builds())
+SELECT * EXCLUDE (corpus) FROM terms_of('chosen');
 
 -- Provenance
 

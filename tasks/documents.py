@@ -17,7 +17,7 @@ from kpipe.system.paths import as_text
 from kpipe.system.urls import hide_credentials
 from kpipe.tasks.stages import RecordedFiles, record_files, stage, step
 
-_VERSION = 3
+_VERSION = 4
 _N_EARLIER = 8  # how many of the latest corpora from sources of the same name are tried for reuse
 
 

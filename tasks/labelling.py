@@ -14,6 +14,7 @@ from kpipe.corpus.database import text_database
 from kpipe.corpus.shards import Coverage, Shard
 from kpipe.extraction.scorer import SCORER_FILE
 from kpipe.labelling.spec import LabellerSpec, load_labeller
+from kpipe.languages import find_language
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.files import DamagedFileError
 from kpipe.storage.store import Store
@@ -43,13 +44,17 @@ def label_shard(
     draft.environment |= asdict(model.encoder.hardware)
 
 
-@stage("build", version=2)
+@stage("build", version=3)
 def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labeller: LabellerSpec) -> None:
-    """Join a corpus's texts to the shards that hold their labels."""
+    """Join a corpus's texts to the shards that hold their labels, and index its terms."""
     label_files = {shard.key: _label_file(shard) for shard in shards}
-    split = _is_split(texts)
     draft.counts = assemble(
-        texts.files(), label_files, split=split, folder=draft.folder, scratch=draft.scratch
+        texts.files(),
+        label_files,
+        split=_is_split(texts),
+        language=find_language(labeller.language),
+        folder=draft.folder,
+        scratch=draft.scratch,
     )
     if scorer := labeller.scorer():  # for its taggers, whichever kpipe trains them
         scorer.save(draft.folder / SCORER_FILE)

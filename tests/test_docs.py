@@ -19,6 +19,7 @@ from kpipe.storage import lookup
 from kpipe.storage.names import SPACES, Names
 from kpipe.storage.store import Store
 from tests import samples
+from tests.corpus.marked import build_corpus
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,11 +52,20 @@ def test_the_python_examples_run(sample, capsys, tmp_path, monkeypatch):
 
 
 def test_the_ten_queries_run(sample, sql):
-    (queries,) = blocks(ROOT / "docs" / "sql.md", "sql")
+    queries = blocks(ROOT / "docs" / "sql.md", "sql")[0]
     results = [sql(query) for query in queries.split(";\n") if query.strip()]
     # The store has no dropped template and no failed run.
     assert [i for i, rows in enumerate(results) if not rows] == [5, 8]
     assert len(results) == 10
+
+
+def test_the_queries_about_groups_and_trends_run():
+    old = ("We rank by [link analysis].", {"venue": "sigir", "year": 2005})
+    new = ("We caption by [deep learning] on [GPUs].", {"venue": "mm", "year": 2020})
+    build_corpus("papers", [old, new] * 10)
+    (queries,) = blocks(ROOT / "docs" / "sql.md", "sql")[1:]
+    with kpipe.connect() as connection:
+        assert all(connection.sql(query).fetchall() for query in queries.split(";\n") if query.strip())
 
 
 def test_every_column_of_every_view_is_described(sql):

@@ -27,8 +27,8 @@ _FETCHED_ROWS = 2048
 def sql(query: str, form: str) -> None:
     """Run SQL over the store. QUERY `-` is read from standard input.
 
-    The views are sentences, keyphrases, document_keyphrases, builds, drops, models, metrics, runs,
-    artifacts and lineage. Try: kpipe sql "DESCRIBE keyphrases"
+    The views are documents, sentences, keyphrases, candidates, document_keyphrases, terms, builds, drops,
+    models, metrics, runs, artifacts and lineage. Try: kpipe sql "DESCRIBE keyphrases"
     """
     import duckdb
 

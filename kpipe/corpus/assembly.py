@@ -2,17 +2,25 @@
 
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import pyarrow as pa
 import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 
-from kpipe.corpus.columns import DOCUMENT_PHRASE_COLUMNS, SENTENCE_COLUMNS, select_list
+from kpipe.corpus.columns import DOCUMENT_COLUMNS, DOCUMENT_PHRASE_COLUMNS, SENTENCE_COLUMNS, select_list
 from kpipe.corpus.database import TEXT_HASH, parquet, scratch_connection, text_database
 from kpipe.corpus.shards import Coverage
+from kpipe.corpus.terms import note_uses, term_index
+from kpipe.languages import Language
 
 _SENTENCES = """
 CREATE OR REPLACE TABLE sentences AS
 WITH
-    texts AS (SELECT * EXCLUDE (text), {hash} AS hash, file_row_number AS text_id FROM {texts}),
+    texts AS (
+        SELECT COLUMNS(lambda c: c NOT IN ('text', 'metadata')), {hash} AS hash, file_row_number AS text_id
+        FROM {texts}
+    ),
     labels AS (
         SELECT *, file_index AS file FROM {labels} WHERE hash IN (SELECT hash FROM texts)
     )
@@ -73,20 +81,36 @@ FROM listed JOIN sentences ON sentence_id = place // 4294967296
 ORDER BY min(sentence_id) OVER (PARTITION BY listed.doc_id), rank
 """
 
+_DOCUMENTS = """
+SELECT doc_id, title, url, $language AS language, coalesce({metadata}, '{{}}') AS metadata
+FROM (SELECT *, file_row_number AS text_id FROM {texts})
+QUALIFY text_id = min(text_id) OVER (PARTITION BY doc_id) ORDER BY text_id
+"""
+
+_TOTALS = "SELECT count(DISTINCT doc_id), count(*), sum(len(mentions)) FROM sentences"
+
 
 def assemble(
-    text_files: list[Path], shards: dict[str, Path], *, split: bool, folder: Path, scratch: Path
+    text_files: list[Path],
+    shards: dict[str, Path],
+    *,
+    split: bool,
+    language: Language,
+    folder: Path,
+    scratch: Path,
 ) -> dict[str, int]:
-    """Write `sentences-*.parquet` and `documents-*.parquet`, and count what they hold.
+    """Write a build's files, and count what they hold.
 
-    Each file of texts is joined on its own, to just the shards that cover it.
+    Each file of texts is joined on its own, to just the shards that cover it. It gives a file each of
+    `sentences-*`, `metadata-*` (its documents) and `documents-*` (their phrases). `terms-*` is the index.
 
     Args:
         text_files: The corpus's texts.
         shards: The label files, by the keys of their artefacts.
         split: Whether the texts are whole documents, which labelling cut into sentences.
+        language: The language in which they were labelled.
         folder: Where to write.
-        scratch: Where DuckDB may spill to disk.
+        scratch: Where working files may go.
 
     Returns:
         The numbers of `documents`, `sentences` and `keyphrases`.
@@ -94,31 +118,58 @@ def assemble(
     Raises:
         OSError: If the shards do not cover every text.
     """
-    keys, label_files = list(shards), list(shards.values())
+    shards_of_parts = _shards_of_parts(text_files, shards, scratch)
+    counts: Counter[str] = Counter()
+    with TemporaryDirectory(dir=scratch) as temporary:
+        work = Path(temporary)
+        with scratch_connection(threads=2) as part:
+            for number, (texts, its_shards) in enumerate(zip(text_files, shards_of_parts, strict=True)):
+                _join_part(part, texts, its_shards, first=counts["sentences"], split=split)
+                in_order = f"SELECT {select_list(SENTENCE_COLUMNS)} FROM sentences ORDER BY sentence_id"
+                _write(part.sql(in_order).to_arrow_table(), folder, "sentences", number)
+                _write(_documents(part, texts, language), folder, "metadata", number)
+                _write(part.sql("FROM document_phrases").to_arrow_table(), work, "phrases", number)
+                note_uses(part, number, language, work)
+                n_documents, n_sentences, n_mentions = part.sql(_TOTALS).fetchall()[0]
+                counts.update(documents=n_documents, sentences=n_sentences, keyphrases=n_mentions)
+        with term_index(work) as index:
+            for number, phrases in enumerate(sorted(work.glob("phrases-*"))):
+                _write(index.with_terms(phrases, number), folder, "documents", number)
+            for number, terms in enumerate(index.tables()):
+                _write(terms, folder, "terms", number)
+    return dict(counts)
+
+
+def _shards_of_parts(text_files: list[Path], shards: dict[str, Path], scratch: Path) -> list[dict[str, Path]]:
+    """For each file of texts, the shards that cover it."""
+    keys = list(shards)
     with text_database(text_files, scratch) as database:
-        coverage = Coverage(database, label_files)
+        coverage = Coverage(database, list(shards.values()))
         if coverage.n_missing:
             raise OSError(
                 f"The labels of {coverage.n_missing:,} texts are gone from the store. Run this again."
             )
-        files_of_parts = coverage.files_of_parts()
-    counts: Counter[str] = Counter()
-    with scratch_connection(threads=2) as connection:
-        for number, (texts, files) in enumerate(zip(text_files, files_of_parts, strict=True)):
-            query = _SENTENCES.format(
-                hash=TEXT_HASH, texts=parquet([texts]), labels=parquet([label_files[i] for i in files])
-            )
-            connection.execute(
-                query, {"first": counts["sentences"], "split": split, "shards": [keys[i] for i in files]}
-            )
-            queries = {
-                "sentences": f"SELECT {select_list(SENTENCE_COLUMNS)} FROM sentences ORDER BY sentence_id",
-                "documents": f"SELECT {select_list(DOCUMENT_PHRASE_COLUMNS)} FROM ({_DOCUMENT_PHRASES})",
-            }
-            for name, query in queries.items():
-                table = connection.sql(query).to_arrow_table().combine_chunks()
-                pq.write_table(table, folder / f"{name}-{number:06}.parquet", compression="zstd")
-            totals = "SELECT count(DISTINCT doc_id), count(*), sum(len(mentions)) FROM sentences"
-            n_documents, n_sentences, n_mentions = connection.sql(totals).fetchall()[0]
-            counts.update(documents=n_documents, sentences=n_sentences, keyphrases=n_mentions)
-    return dict(counts)
+        return [{keys[i]: shards[keys[i]] for i in files} for files in coverage.files_of_parts()]
+
+
+def _join_part(
+    part: DuckDBPyConnection, texts: Path, shards: dict[str, Path], *, first: int, split: bool
+) -> None:
+    """Make the tables `sentences`, with ids from `first`, and `document_phrases`, which lacks the terms."""
+    query = _SENTENCES.format(hash=TEXT_HASH, texts=parquet([texts]), labels=parquet(list(shards.values())))
+    part.execute(query, {"first": first, "split": split, "shards": list(shards)})
+    columns = {name: sql_type for name, sql_type in DOCUMENT_PHRASE_COLUMNS.items() if name != "term"}
+    phrases = f"SELECT {select_list(columns)} FROM ({_DOCUMENT_PHRASES})"
+    part.execute(f"CREATE OR REPLACE TABLE document_phrases AS {phrases}")
+
+
+def _documents(part: DuckDBPyConnection, texts: Path, language: Language) -> pa.Table:
+    """A row for each document. A wiki's pages have no metadata."""
+    metadata = "metadata" if "metadata" in pq.read_schema(texts).names else "NULL"
+    documents = _DOCUMENTS.format(metadata=metadata, texts=parquet([texts]))
+    query = f"SELECT {select_list(DOCUMENT_COLUMNS)} FROM ({documents})"
+    return part.sql(query, params={"language": language.code}).to_arrow_table()
+
+
+def _write(table: pa.Table, folder: Path, name: str, number: int) -> None:
+    pq.write_table(table.combine_chunks(), folder / f"{name}-{number:06}.parquet", compression="zstd")

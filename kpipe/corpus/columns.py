@@ -36,6 +36,23 @@ DOCUMENT_PHRASE_COLUMNS: Columns = {
     "mention_count": "INTEGER",
     "is_accepted": "BOOLEAN",
     "stem": "VARCHAR",
+    "term": "VARCHAR",
+}
+
+DOCUMENT_COLUMNS: Columns = {
+    "doc_id": "VARCHAR",
+    "title": "VARCHAR",
+    "url": "VARCHAR",
+    "language": "VARCHAR",
+    "metadata": "VARCHAR",
+}
+
+TERM_COLUMNS: Columns = {
+    "term": "VARCHAR",
+    "variants": "VARCHAR[]",
+    "documents": "BIGINT",
+    "mentions": "BIGINT",
+    "score": "DOUBLE",
 }
 
 

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 import regex
 
 from kpipe.corpus.drops import Drop, Drops
-from kpipe.corpus.texts import SCHEMA, write_parts
+from kpipe.corpus.texts import DOCUMENT_SCHEMA, write_parts
 from kpipe.documents import formats
 from kpipe.documents.columns import Columns, Row
 from kpipe.documents.reading import FileContent, read_files
@@ -55,7 +55,7 @@ def reader_versions(files: Collection[Path]) -> dict[str, str]:
 
 def file_keys(files: dict[str, Path], hashes: dict[Path, str], columns: Columns) -> dict[str, str]:
     """By each file's name, a hash of all that its documents depend on. `hashes` are of the contents."""
-    settings = [asdict(columns), len(files) > 1, SCHEMA.names]
+    settings = [asdict(columns), len(files) > 1, DOCUMENT_SCHEMA.names]
     return {
         name: hash_json([name, hashes[path], reader_versions([path]), settings])[:20]
         for name, path in files.items()
@@ -92,7 +92,7 @@ class EarlierTexts:
 
     def _seek_start(self) -> None:
         self._next_parts, self._first_row = iter(self._parts), 0
-        self._part = SCHEMA.empty_table()
+        self._part = DOCUMENT_SCHEMA.empty_table()
 
 
 def store_documents(
@@ -167,15 +167,15 @@ def _tables(rows: Iterator[Row]) -> Iterator[pa.Table]:
         batch.append(row)
         size += len(row["text"])
         if size > _TABLE_CHARACTERS or len(batch) == _TABLE_ROWS:
-            yield pa.Table.from_pylist(batch, SCHEMA)
+            yield pa.Table.from_pylist(batch, DOCUMENT_SCHEMA)
             batch, size = [], 0
-    yield pa.Table.from_pylist(batch, SCHEMA)
+    yield pa.Table.from_pylist(batch, DOCUMENT_SCHEMA)
 
 
 def _write_index(index: dict[str, _FileEntry], part: Path) -> None:
     table = pq.ParquetFile(part).read()
     with pq.ParquetWriter(
-        part, SCHEMA, compression="zstd", use_dictionary=False, write_statistics=False
+        part, DOCUMENT_SCHEMA, compression="zstd", use_dictionary=False, write_statistics=False
     ) as file:
         file.write_table(table)
         file.add_key_value_metadata(

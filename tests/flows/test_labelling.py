@@ -34,6 +34,8 @@ def test_the_views_agree_with_each_other_and_with_the_text(full_store, sql):
     assert sql("SELECT sum(mention_count) FROM document_keyphrases WHERE is_accepted") == sql(
         "SELECT count(*) FROM keyphrases"
     )
+    assert sql("SELECT sum(mentions) FROM terms") == sql("SELECT count(*) FROM keyphrases")
+    assert sql("SELECT count(url), min(metadata) FROM documents WHERE corpus = 'wiki'") == [(60, "{}")]
     assert not sql("FROM keyphrases EXCEPT SELECT * EXCLUDE (is_accepted) FROM candidates WHERE is_accepted")
     ((typical_rejected,),) = sql("SELECT median(score) FROM candidates WHERE NOT is_accepted")
     assert typical_rejected < sql("SELECT min(score) FROM keyphrases")[0][0]
@@ -76,6 +78,19 @@ def test_documents_keep_their_repeats_and_blank_ones_are_counted(run, encoder, s
     path.write_text("id,text\n1,Copper\n1,Glass\n")
     with pytest.raises(InputError, match="several documents with the id '1'"):
         run("label-documents", source=path, encoder=encoder)
+
+
+def test_documents_keep_their_columns_and_a_changed_one_relabels_nothing(
+    run, encoder, sql, tmp_path, monkeypatch
+):
+    for year in (2019, 2020):
+        row = {"id": "a", "text": samples.prose(1), "Year": year, "tags": ["x", "é"]}
+        (path := tmp_path / "mine.jsonl").write_text(json.dumps(row))
+        run("label-documents", source=path, encoder=encoder)
+        ((doc_id, language, metadata),) = sql("SELECT doc_id, language, metadata FROM documents")
+        assert (doc_id, language, json.loads(metadata)) == ("a", "en", {"Year": year, "tags": ["x", "é"]})
+        monkeypatch.setattr(labelling, "load_labeller", None)
+    assert n_labelled(sql) == 1
 
 
 def test_sql_offsets_count_characters_as_python_does(run, encoder, sql, tmp_path):

@@ -11,17 +11,14 @@ from kpipe.storage.manifests import StoredMetric
 from kpipe.storage.names import Names
 from kpipe.storage.store import Derivation, Store
 
-LABEL_VIEWS = ("sentences", "keyphrases", "document_keyphrases")
+LABEL_VIEWS = ("sentences", "keyphrases", "document_keyphrases", "documents", "terms")
 
 
 @pytest.fixture(params=["kpipe", "outside client"])
 def query(request, old_store):
-    def run(text):
-        path = old_store.root / "catalog.duckdb"
-        with kpipe.connect() if request.param == "kpipe" else duckdb.connect(path, read_only=True) as client:
-            return client.sql(text).fetchall()
-
-    return run
+    path = old_store.root / "catalog.duckdb"
+    with kpipe.connect() if request.param == "kpipe" else duckdb.connect(path, read_only=True) as client:
+        yield lambda text: client.sql(text).fetchall()
 
 
 @pytest.mark.parametrize("view", LABEL_VIEWS)
@@ -33,7 +30,7 @@ def test_a_missing_file_is_an_error_only_where_its_build_is_needed(old_store, qu
         file.unlink()
     for rows in (
         view,
-        f"{view} WHERE corpus = 'wiki' AND doc_id = '1'",
+        f"{view} WHERE corpus = 'wiki' AND {'term' if view == 'terms' else 'doc_id'} = '1'",
         f"{view} WHERE build_id = '{wiki.key}'",
         f"all_{view}",
         f"all_{view} WHERE build_id = '{wiki.key}'",
@@ -63,7 +60,7 @@ def test_a_query_opens_only_the_builds_that_it_needs(old_store, sql):
         file.write_text("not Parquet")
     assert sql("SELECT count(text) FROM sentences WHERE corpus = 'docs'") == [(60,)]
     (old_store.root / "names" / "corpus" / "wiki.json").unlink()
-    assert all(sql(f"SELECT count(doc_id) FROM {view}")[0][0] for view in LABEL_VIEWS)
+    assert all(sql(f"SELECT count(COLUMNS(*)) FROM {view}")[0][0] for view in LABEL_VIEWS)
 
 
 @pytest.mark.parametrize("content", [b"", b"{", b"{}", b"[]", b"\xff"])

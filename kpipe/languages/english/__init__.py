@@ -4,6 +4,7 @@ from pathlib import Path
 
 from kpipe.languages.english.grammar import GRAMMAR
 from kpipe.languages.english.plurals import PLURALS
+from kpipe.languages.english.spelling import SPELLINGS
 from kpipe.languages.english.words import CONTRACTION, STOP_WORDS, WORD
 from kpipe.languages.language import Language
 from kpipe.system.downloads import SPACY_ENGLISH
@@ -25,6 +26,7 @@ ENGLISH = Language(
     stop_words=STOP_WORDS,
     contraction=CONTRACTION,
     inflections=PLURALS,
+    spellings=SPELLINGS,
     stemmer="porter",
     ending_letters=3,
     grammar=GRAMMAR,
