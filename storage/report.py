@@ -12,6 +12,7 @@ from kpipe.export.licences import WikiTerms
 from kpipe.storage import lineage, report_corpus
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.report_sections import Section, final_score_tables, tables_by_type, training_sections
+from kpipe.storage.report_terms import term_sections
 
 _MAX_CHARTS = 10
 _MAX_BARS = 15
@@ -103,7 +104,7 @@ class Report:
     def _other_sections(self, scores: list[_Score]) -> list[Section]:
         sections = []
         if self._build:
-            sections.append(report_corpus.commonest_phrases(self._connection, self._build))
+            sections += term_sections(self._connection, self._build)
             sections.append(report_corpus.drops(self._build))
         if self._model:
             sections += training_sections(self._model.manifest.metrics)

@@ -1,4 +1,4 @@
-"""What a report shows of a corpus: some documents and sentences, its commonest phrases, and its drops."""
+"""What a report shows of a corpus: some documents and sentences, and its drops."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -28,16 +28,6 @@ WHERE build_id = $1 AND doc_id IN $2 GROUP BY doc_id"""
 _TOP_PHRASES = f"""
 SELECT doc_id, phrase[:80], score FROM all_document_keyphrases
 WHERE build_id = $1 AND doc_id IN $2 AND rank <= {_N_TOP_PHRASES} ORDER BY rank"""
-
-# Counting by stem reads no text. Only the commonest are then spelt, as their first mentions are.
-_COMMONEST = f"""
-SELECT stem, min(sentence_id), count(DISTINCT doc_id), count(*) AS mentions
-FROM all_keyphrases WHERE build_id = $1 AND contains(stem, ' ') = $2
-GROUP BY stem ORDER BY mentions DESC, stem LIMIT {_N_ROWS}"""
-
-_SPELLINGS = """
-SELECT stem, arg_min(lower(phrase)[:80], (sentence_id, start_char)) FROM all_keyphrases
-WHERE build_id = $1 AND sentence_id IN $2 GROUP BY stem"""
 
 
 class Sentence(NamedTuple):
@@ -72,19 +62,6 @@ def top_phrases(connection: DuckDBPyConnection, build: Artifact, sentences: list
     for doc_id, phrase, score in connection.execute(_TOP_PHRASES, [build.key, doc_ids]).fetchall():
         phrases[doc_id].append((phrase, score))
     return [Document(titles[doc_id], openings[doc_id], phrases[doc_id]) for doc_id in doc_ids]
-
-
-def commonest_phrases(connection: DuckDBPyConnection, build: Artifact) -> Section:
-    """The accepted phrases with the most mentions: those of several words, and those of one."""
-    tables = []
-    for heading, has_several_words in (("phrase", True), ("single word", False)):
-        found = connection.execute(_COMMONEST, [build.key, has_several_words]).fetchall()
-        if found:
-            first_sentences = [sentence_id for _, sentence_id, _, _ in found]
-            spellings = dict(connection.execute(_SPELLINGS, [build.key, first_sentences]).fetchall())
-            rows = [(spellings[stem], n_documents, n_mentions) for stem, _, n_documents, n_mentions in found]
-            tables.append(Table([heading, "documents", "mentions"], rows))
-    return Section("Commonest keyphrases", tables)
 
 
 def drops(build: Artifact) -> Section:

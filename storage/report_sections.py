@@ -38,12 +38,14 @@ class Section:
         tables: Its tables.
         charts: Its images, as `charts` makes them, by their titles.
         note: A sentence on how to read them.
+        is_wide: Whether a table takes the page's whole width, and not half.
     """
 
     title: str
     tables: list[Table] = field(default_factory=list)
     charts: dict[str, str] = field(default_factory=dict)
     note: str = ""
+    is_wide: bool = False
 
 
 def training_sections(metrics: Iterable["StoredMetric"]) -> list[Section]:

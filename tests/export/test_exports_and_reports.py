@@ -204,7 +204,7 @@ def browse():
     [
         (
             "wiki",
-            ["F1@10 of wiki", "beside the baselines", "Top phrases", "Sentences", "Commonest", "Agreement"],
+            ["F1@10 of wiki", "beside the baselines", "Top phrases", "Sentences", "Main terms", "Agreement"],
         ),
         ("docs", ["F1@10 of salience", "Top phrases", "Lineage"]),
         ("paper", ["typed F1 on test", "Hits and misses", "Augmentation rounds", "word-counts"]),
@@ -225,8 +225,7 @@ def test_the_report_shows_ranked_phrases_and_counts_accepted_ones(cli, full_stor
         sql("SELECT doc_id, phrase FROM document_keyphrases WHERE corpus = 'docs' AND rank = 1")
     )
     ((n_documents, n_mentions),) = sql(
-        "SELECT count(DISTINCT doc_id), count(*) FROM keyphrases WHERE corpus = 'docs' "
-        "GROUP BY stem ORDER BY 2 DESC, stem LIMIT 1"
+        "SELECT documents, mentions FROM terms WHERE corpus = 'docs' ORDER BY score DESC, term LIMIT 1"
     )
     assert f'<td class="number">{n_documents}</td><td class="number">{n_mentions}</td>' in page
 
