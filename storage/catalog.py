@@ -51,6 +51,14 @@ class _Table:
     pattern: str
     columns: Columns
 
+    def empty_file(self, root: Path) -> Path:
+        """Where its file with no rows lies. A view over files needs at least one."""
+        return root / "artifacts" / self.kind / "key=-" / self.pattern.replace("*", "0")
+
+    def has_files(self, root: Path) -> bool:
+        """Whether the store has any. One of an earlier format that can only be read may have none."""
+        return self.empty_file(root).exists() or any(root.glob(f"artifacts/{self.kind}/*/{self.pattern}"))
+
 
 # By their placeholders in views.sql.
 _TABLES = {
@@ -76,13 +84,11 @@ def write(root: Path) -> Path:
     """Make the store's `catalog.duckdb` anew, and return its path. Open clients keep the old one."""
     import duckdb
 
-    views = _views(root)
     with written_whole(root / _CATALOG) as partial, duckdb.connect(partial) as connection:
-        for table in _TABLES.values():  # a view over files needs at least one
-            path = root / "artifacts" / table.kind / "key=-" / table.pattern.replace("*", "0")
-            with written_whole(path) as empty:
+        for table in _TABLES.values():
+            with written_whole(table.empty_file(root)) as empty:
                 connection.sql(_no_rows(table.columns)).write_parquet(str(empty))
-        connection.execute(views)
+        connection.execute(views := _views(root))
     with written_whole(root / _CATALOG_HASH) as partial:
         partial.write_text(hash_json(views))
     return root / _CATALOG
@@ -131,6 +137,8 @@ def _scan(root: Path, table: _Table) -> str:
     does not need, but a folder above the store would also replace a column of its name. So the columns
     are read under names that no folder can have.
     """
+    if not table.has_files(root):
+        return _no_rows({"key": "VARCHAR"} | table.columns)
     schema = ", ".join(
         f"'{name}': {{name: 'file/{name}', type: '{sql_type}', default_value: NULL}}"
         for name, sql_type in table.columns.items()

@@ -7,6 +7,7 @@ import pytest
 import kpipe
 from kpipe.corpus.columns import SENTENCE_COLUMNS
 from kpipe.errors import InputError
+from kpipe.storage import catalog
 from kpipe.storage.manifests import StoredMetric
 from kpipe.storage.names import Names
 from kpipe.storage.store import Derivation, Store
@@ -84,6 +85,13 @@ def test_the_folders_above_a_store_change_no_row(old_store, sql, tmp_path, folde
         for view in (*LABEL_VIEWS, "accepted_phrases", "builds", "metrics"):
             rows = f"FROM {view} ORDER BY ALL"
             assert connection.sql(rows).fetchall() == sql(rows) != []
+
+
+def test_a_store_of_format_1_that_cannot_be_written_has_every_view(old_store):
+    for name in ("terms-0.parquet", "metadata-0.parquet"):  # which opening it has added
+        (old_store.root / "artifacts" / "build" / "key=-" / name).unlink()
+    with catalog.connect(old_store.root) as connection:
+        assert all(connection.sql(f"FROM {view}").fetchall() for view in LABEL_VIEWS)
 
 
 def test_a_folder_that_duckdb_cannot_get_past_is_refused(tmp_path):
