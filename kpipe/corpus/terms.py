@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from kpipe.corpus.columns import TERM_COLUMNS, select_list
 from kpipe.corpus.database import parquet, scratch_connection
-from kpipe.corpus.variants import find_definitions, term_key
+from kpipe.corpus.variants import find_definitions, term_keys
 from kpipe.languages import Language
 from kpipe.text.acronyms import is_acronym
 
@@ -145,7 +145,7 @@ def note_uses(part: DuckDBPyConnection, number: int, language: Language, folder:
         folder: A scratch folder, for `term_index` to read.
     """
     uses = part.sql(f"SELECT *, {number} AS part FROM ({_USES})").to_arrow_table()
-    keys = pa.array(map(term_key(language), uses["stem"].to_pylist()), pa.string())
+    keys = pa.array(term_keys(uses["stem"].to_pylist(), language), pa.string())
     acronyms = pa.array(map(is_acronym, uses["phrase"].to_pylist()), pa.bool_())
     tables = {
         "uses": uses.append_column("key", keys).append_column("is_acronym", acronyms),

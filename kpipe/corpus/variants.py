@@ -1,15 +1,13 @@
 """What the variants of a term share, and the acronyms that some texts define."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import regex
 
 from kpipe.extraction.phrases import phrase_keys
 from kpipe.languages import Language
-from kpipe.text.inflections import REMEMBERED_FORMS
 from kpipe.text.words import Words
 
 _INITIALS = regex.compile(r"\b(?:\p{L}\.){2,}")
@@ -25,32 +23,33 @@ class Definition(NamedTuple):
     long_form_key: str
 
 
-@cache
-def term_key(language: Language) -> Callable[[str], str]:
-    """The function from a phrase's stem to what it shares with its other spellings.
+def term_keys(stems: Sequence[str], language: Language) -> list[str]:
+    """What each phrase shares with its other spellings.
 
-    In English "colour map", "color map" and "colormap" all give "colormap".
+    >>> from kpipe.languages import ENGLISH
+    >>> term_keys(["colour map", "color map", "colormap"], ENGLISH)
+    ['colormap', 'colormap', 'colormap']
+
+    Args:
+        stems: The phrases' stems, which hold no line break.
+        language: Has the rules of spelling.
     """
-
-    @lru_cache(REMEMBERED_FORMS)
-    def key(stem: str) -> str:
-        spelt = _INITIALS.sub(lambda found: found[0].replace(".", ""), stem) if "." in stem else stem
-        spelt = unicodedata.normalize("NFD", spelt)
-        for pattern, replacement in language.spellings:
-            spelt = pattern.sub(replacement, spelt)
-        return _SPACE_IN_COMPOUND.sub("", spelt)
-
-    return key
+    # One pass of each rule over all the stems is ten times as fast as one for each stem.
+    lines = "".join(f"{stem}\n" for stem in stems)
+    lines = _INITIALS.sub(lambda found: found[0].replace(".", ""), lines)
+    lines = unicodedata.normalize("NFD", lines)
+    for pattern, replacement in language.spellings:
+        lines = pattern.sub(replacement, lines)
+    return _SPACE_IN_COMPOUND.sub("", lines).split("\n")[:-1]
 
 
-def find_definitions(texts: Sequence[str], language: Language) -> Iterator[Definition]:
+def find_definitions(texts: Sequence[str], language: Language) -> list[Definition]:
     """Each place where one of the texts defines an acronym."""
-    words, key = Words.split(texts, language), term_key(language)
+    words = Words.split(texts, language)
     firsts, brackets = words.long_forms
     text_ids = words.text_ids[firsts].tolist()
     places = zip(text_ids, words.starts[firsts], words.ends[brackets - 1], strict=True)
     long_forms = [texts[text_id][start:end] for text_id, start, end in places]
-    acronyms = [words.keys[form] for form in words.form_ids[brackets + 1]]
-    stems = phrase_keys(long_forms, language)
-    for text_id, acronym, long_form, stem in zip(text_ids, acronyms, long_forms, stems, strict=True):
-        yield Definition(text_id, key(acronym), long_form, key(stem))
+    acronym_keys = term_keys([words.keys[form] for form in words.form_ids[brackets + 1]], language)
+    long_form_keys = term_keys(phrase_keys(long_forms, language), language)
+    return list(map(Definition, text_ids, acronym_keys, long_forms, long_form_keys))

@@ -25,8 +25,9 @@ class Language:
         contraction: What makes any word a stop word, such as "n't", in lower case.
         inflections: A pattern for the end of a word in lower case, and what the word ends in without that
             inflection. The first match wins.
-        spellings: Patterns and their replacements, which are applied in turn to a phrase's stem, with its
-            accents as characters of their own. Phrases that come out alike are one term in a corpus's index.
+        spellings: Patterns and their replacements, which are applied in turn to phrases' stems, one on each
+            line, with accents as characters of their own. Phrases that come out alike are one term in a
+            corpus's index.
         stemmer: The name of its Snowball stemmer, by which phrases are compared with gold ones.
         ending_letters: How many last letters of a word tell the tagger most about its role.
         grammar: Which runs of words could be terms.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpipe.corpus.variants import find_definitions, term_key
+from kpipe.corpus.variants import find_definitions, term_keys
 from kpipe.extraction.phrases import phrase_keys
 from kpipe.languages import ENGLISH
 
@@ -55,7 +55,7 @@ DIFFERENT = [
 
 
 def key(phrase):
-    return term_key(ENGLISH)(*phrase_keys([phrase], ENGLISH))
+    return term_keys(phrase_keys([phrase], ENGLISH), ENGLISH)[0]
 
 
 @st.composite
@@ -80,6 +80,11 @@ def test_phrases_share_a_key_only_if_they_have_the_same_words(words, others, dat
     assert (key(data.draw(written(words))) == key(data.draw(written(others)))) == (words == others)
 
 
+@given(st.lists(st.text("reco'sU.é1 -\n\r\u2028\u0301") | st.sampled_from(["re", "cover", "'s", "ising"])))
+def test_a_key_does_not_depend_on_the_phrases_beside_it(texts):
+    assert term_keys(phrase_keys(texts, ENGLISH), ENGLISH) == list(map(key, texts))
+
+
 @pytest.mark.parametrize("spellings", [*ALIKE, ("Parkinson's disease", "Parkinson disease"), ("U.S.", "US")])
 def test_the_spellings_of_a_word_are_joined(spellings):
     assert len(set(map(key, spellings))) == 1
@@ -93,6 +98,6 @@ def test_words_that_only_look_alike_stay_apart(one, other):
 @given(st.lists(st.text("AB ab-(é).\n"), max_size=3))
 def test_a_long_form_is_a_piece_of_its_text(texts):
     texts = [*texts, "We keep angry bees (ABs)."]
-    found = list(find_definitions(texts, ENGLISH))
+    found = find_definitions(texts, ENGLISH)
     assert found[-1] == (len(texts) - 1, "ab", "angry bees", key("angry bee"))
     assert all(definition.long_form in texts[definition.text_id] for definition in found)
