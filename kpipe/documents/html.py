@@ -29,7 +29,7 @@ _BOILERPLATE_ROLES = {"banner", "complementary", "contentinfo", "dialog", "menu"
 _BOILERPLATE_NAME = re.compile(
     r"""(?<![a-z])(?:ads|advert(?:isement)?s?|breadcrumbs?|catlinks|comments|consent|cookies?|editsection
     |footer|headerlink|masthead|menu|nav|navbar|navbox|navfooter|navheader|navigation|newsletter|pagination
-    |popup|promo|related|share|sharing|sidebar|skip|social|sphinxsidebar|sr-only|toc|visually-hidden)(?![a-z])""",
+    |permalink|popup|promo|related|share|sharing|sidebar|skip|social|sphinxsidebar|sr-only|toc|visually-hidden)(?![a-z])""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
@@ -47,6 +47,7 @@ def read(file: BinaryIO, name: str, columns: Columns) -> Iterator[Row]:
     title = page.findtext("head/title", "").strip()
     etree.strip_elements(page, "script", "style", with_tail=False)
     main = _main_part(page)
+    _clear_all_but_prose(main)  # first, since highlighted code has the most elements to look at
     for element in list(_boilerplate(main)):
         element.clear(keep_tail=True)
     title = title or first_heading(main)
@@ -82,8 +83,7 @@ def prose_blocks(root: Element) -> Iterator[str]:
 
     This alters the tree.
     """
-    for element in list(root.iter(*_NOT_PROSE)):
-        element.clear(keep_tail=True)
+    _clear_all_but_prose(root)
     for mark in root.xpath(".//sup[.//a[starts-with(@href, '#')]]"):  # a footnote's number
         mark.clear(keep_tail=True)
     in_headings = {link for heading in root.iter(*_HEADINGS) for link in heading.iter("a")}
@@ -103,6 +103,11 @@ def prose_blocks(root: Element) -> Iterator[str]:
             yield block
         elif _LETTER.search(_LINK.sub("", block)):
             yield block.replace(_LINK_START, "").replace(_LINK_END, "")
+
+
+def _clear_all_but_prose(root: Element) -> None:
+    for element in list(root.iter(*_NOT_PROSE)):
+        element.clear(keep_tail=True)
 
 
 def _main_part(page: Element) -> Element:

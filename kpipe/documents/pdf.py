@@ -1,5 +1,6 @@
 """PDF files: their text layer, which is a heap of placed characters with no lines or paragraphs."""
 
+import ctypes
 import math
 import re
 import threading
@@ -25,7 +26,16 @@ from kpipe.documents.pdf_paragraphs import LINE_END_HYPHEN, build_paragraphs, la
 
 MAX_PAGES = 10_000
 
-_WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
+# An accent that is drawn apart from any letter is no word.
+_WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}\u0300-\u036f][^\s{LINE_END_HYPHEN}]*{LINE_END_HYPHEN}?")
+# Digits that may be the number of a note, after a word or before the note. Those of `km2` or `x2` are not.
+_NOTE_NUMBER = re.compile(
+    r"""(?<=[^\W\d]{3}) [.,;:!?)"”’]* (\d+(?:[,–]\d+)*) (?=[.,;:]?(?:\s|$))
+    | ^(\d{1,2}) (?=[A-Z][a-z ])""",
+    re.MULTILINE | re.VERBOSE,
+)
+_BLANK = "\u200b"  # keeps the indices of the characters, and is dropped from the words
+_MIN_RAISE = 0.3  # of a superscript above the baseline, in its own heights
 # What programs put in when the author gave no title.
 _NO_TITLE = re.compile(
     r"untitled.*|microsoft \w+ - .*|.*\.(docx?|dvi|html?|indd|odt|pdf|ps|rtf|tex)|", re.IGNORECASE
@@ -73,7 +83,7 @@ def _read_page(document: pdfium.PdfDocument, number: int) -> list[Line]:
 
 def _words(page: pdfium.PdfTextPage) -> Iterator[Word]:
     """The words in the order they are drawn. Text that lies on its side is placed as if it were upright."""
-    text, handle = _characters(page), page.raw
+    text, handle = _without_note_numbers(_characters(page), page), page.raw
     first, last = raw.FS_RECTF(), raw.FS_RECTF()
     quarter_turns = 0
     for word in _WORD.finditer(text):
@@ -82,14 +92,39 @@ def _words(page: pdfium.PdfTextPage) -> Iterator[Word]:
             quarter_turns = round(raw.FPDFText_GetCharAngle(handle, start) / (math.pi / 2)) % 4
         raw.FPDFText_GetLooseCharBox(handle, start, first)
         raw.FPDFText_GetLooseCharBox(handle, end - 1, last)
+        letters = word[0].replace(_BLANK, "")
+        if not letters:
+            continue
         if quarter_turns == 0:
-            yield word[0], first.left, last.right, -first.top, -first.bottom
+            yield letters, first.left, last.right, -first.top, -first.bottom
         elif quarter_turns == 1:
-            yield word[0], -first.top, -last.bottom, -first.right, -first.left
+            yield letters, -first.top, -last.bottom, -first.right, -first.left
         elif quarter_turns == 2:
-            yield word[0], -first.right, -last.left, first.bottom, first.top
+            yield letters, -first.right, -last.left, first.bottom, first.top
         else:
-            yield word[0], first.bottom, last.top, first.left, first.right
+            yield letters, first.bottom, last.top, first.left, first.right
+
+
+def _without_note_numbers(text: str, page: pdfium.PdfTextPage) -> str:
+    """The text with blanks in place of the raised numbers of notes, which would stick to their words."""
+
+    def blanked(found: re.Match[str]) -> str:
+        start, end = found.span(found.lastindex or 0)
+        letter = start - 1 if found[1] else end
+        if not _is_raised(page, start, letter):
+            return found[0]
+        return text[found.start() : start] + _BLANK * (end - start)
+
+    return _NOTE_NUMBER.sub(blanked, text)
+
+
+def _is_raised(page: pdfium.PdfTextPage, digit: int, letter: int) -> bool:
+    """Whether the character at one index stands well above the baseline of that at another, upright one."""
+    left, baseline = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(page.raw, letter, left, baseline)
+    _, foot, _, head = page.get_charbox(digit)
+    is_upright = abs(raw.FPDFText_GetCharAngle(page.raw, letter)) < 0.01
+    return bool(is_upright and foot - baseline.value > _MIN_RAISE * (head - foot))
 
 
 def _characters(page: pdfium.PdfTextPage) -> str:

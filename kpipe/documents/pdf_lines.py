@@ -13,6 +13,7 @@ Word = tuple[str, float, float, float, float]  # text, left, right, top, bottom
 
 _CELL_GAP = 0.8  # a wider gap between words parts two cells or columns
 _MAX_SPACE = 2.0  # in a line whose spaces are all wide
+_MAX_LINE_STEP = 1.7  # from one line of a paragraph to the next
 _MIN_COLUMN_WORDS = 4  # in a line of running text
 _MIN_COLUMN_LINES = 3
 _MAX_HEAD_ROWS = 3
@@ -63,11 +64,12 @@ def join_words(words: Iterable[Word]) -> list[Line]:
         else:
             rows.append([word])
         last_left, last_top, last_bottom = left, top, bottom
+    gaps = list(map(_wide_gaps, rows))
     lines = []
-    for number, row in enumerate(rows):
-        cuts = _wide_gaps(row)
-        if cuts and _is_stretched(row, cuts, rows[max(0, number - _N_NEARBY) : number + _N_NEARBY]):
+    for number, (row, cuts) in enumerate(zip(rows, gaps, strict=True)):
+        if cuts and _is_stretched(row, rows[max(0, number - _N_NEARBY) : number + _N_NEARBY]):
             cuts = []
+        cuts = [cut for cut in cuts if not _is_space_in_prose(rows, gaps, number, cut)]
         lines += [_as_line(row[start:end]) for start, end in pairwise([0, *cuts, len(row)])]
     return lines
 
@@ -82,16 +84,37 @@ def _wide_gaps(row: list[Word]) -> list[int]:
     return [number for number, gap in enumerate(gaps, 1) if gap > widest_space]
 
 
-def _is_stretched(row: list[Word], cuts: list[int], nearby: list[list[Word]]) -> bool:
+def _is_stretched(row: list[Word], nearby: list[list[Word]]) -> bool:
     """Whether it is a justified line: all its gaps are wide, and it is as long as a line nearby."""
     left, right = row[0][1], row[-1][2]
-    return len(cuts) == len(row) - 1 and any(
+    narrowest = min(word[1] - before[2] for before, word in pairwise(row))
+    return narrowest > _CELL_GAP * (row[0][4] - row[0][3]) and any(
         abs(other[0][1] - left) < 1
         and abs(other[-1][2] - right) < 1
         and len(other) > 2
         and not _wide_gaps(other)
         for other in nearby
     )
+
+
+def _is_space_in_prose(rows: list[list[Word]], gaps: list[list[int]], number: int, cut: int) -> bool:
+    """Whether a wide gap is only a wide space, as after a full stop: the next or last line runs across it.
+
+    A gap between cells or columns has another above or below it.
+    """
+    (_, _, start, top, bottom), (_, end, *_) = rows[number][cut - 1 : cut + 1]
+    if end - start > _MAX_SPACE * (bottom - top):
+        return False
+    is_crossed = False
+    for other in (number - 1, number + 1):
+        if not 0 <= other < len(rows):
+            continue
+        row = rows[other]
+        if any(row[gap - 1][2] < end and start < row[gap][1] for gap in gaps[other]):
+            return False
+        is_close = abs(row[0][4] - bottom) < _MAX_LINE_STEP * (bottom - top)
+        is_crossed |= is_close and len(row) >= _MIN_COLUMN_WORDS and row[0][1] < start and end < row[-1][2]
+    return is_crossed
 
 
 def _as_line(words: list[Word]) -> Line:

@@ -16,8 +16,10 @@ _SAME_SIZE = 0.1  # the share by which two heights may differ
 _PARAGRAPH_SPACING = 1.2  # times the usual step from line to line
 _SINGLE_SPACING = 1.4  # in heights of a line; no shorter step sets a paragraph off
 _INDENT = 0.5  # in heights of a line
-_MIN_WRAPPED_WORDS = 4  # a line with fewer is a heading, an item or a cell, unless the next plainly goes on
+_MIN_WRAPPED_WORDS = 4  # a line with fewer is a heading, an item or a cell
+_MIN_WRAPPED_WIDTH = 0.55  # unless its width is this share of the widest line nearby
 _N_NEIGHBOURS = 4  # the lines on each side that show how wide a column is
+_MIN_JUSTIFIED_LINES = 3  # that end at one place
 _BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·\ue000-\uf8ff]\s*")
 _ITEM_MARK = re.compile(r"(?:[-–*]|\(?(?:\d{1,2}|[a-z])[.)]|\[\d+\]) ")
 _SENTENCE_END = re.compile(r"[.!?:][\"'”’)\]]*\d{0,2}$")
@@ -89,10 +91,10 @@ def _goes_on(lines: list[Line], number: int, usual_steps: dict[int, float]) -> b
     if not _is_same_size(before.height, line.height) and not is_mid_sentence:
         return False
 
-    is_full = not _had_room_for_next_word(lines, number)
     if line.bottom < before.bottom:  # in a new column or page, or in the next cell
         is_cell = number > 1 and before.is_level_with(lines[number - 2])
-        return is_long and is_full and not is_cell and not _ITEM_MARK.match(line.text) and is_open
+        may_go_on = is_long and is_open and not is_cell and not _ITEM_MARK.match(line.text)
+        return may_go_on and _is_full(lines, number - 1)
     usual_step = usual_steps.get(round(before.height), _SINGLE_SPACING * before.height)
     longest_step = max(_PARAGRAPH_SPACING * usual_step, _SINGLE_SPACING * before.height)
     if not line.shares_column_with(before) or line.bottom - before.bottom > longest_step:
@@ -103,22 +105,24 @@ def _goes_on(lines: list[Line], number: int, usual_steps: dict[int, float]) -> b
     if _ITEM_MARK.match(line.text) or (is_indented and not is_open):
         return False
     is_narrow_cell = line.text[0].islower() and _is_beside_nothing(lines, number)
-    return is_full and (is_long or is_narrow_cell)
+    return (is_long or is_narrow_cell) and _is_full(lines, number - 1)
 
 
-def _had_room_for_next_word(lines: list[Line], number: int) -> bool:
-    """Whether the line before this one ends earlier than its column made it."""
-    before, line = lines[number - 1], lines[number]
-    edge = max(other.right for other in [before, *_neighbours(lines, number - 1)])
-    character_width = (line.right - line.left) / len(line.text)
-    return edge - before.right > character_width * (len(line.text.partition(" ")[0]) + 1) + line.height
+def _is_full(lines: list[Line], number: int) -> bool:
+    """Whether this line's column had no room for the first word of the next line."""
+    line, after, neighbours = lines[number], lines[number + 1], _neighbours(lines, number)
+    if sum(abs(other.right - line.right) < 0.5 for other in neighbours) >= _MIN_JUSTIFIED_LINES:
+        return True  # however far another line juts into the margin
+    room = max(other.right for other in [line, *neighbours]) - line.right
+    character_width = (after.right - after.left) / len(after.text)
+    return room <= character_width * (len(after.text.partition(" ")[0]) + 1) + after.height
 
 
 def _is_as_wide_as_prose(lines: list[Line], number: int) -> bool:
     """In a narrow column, a few long words fill a line."""
     prose = [other for other in _neighbours(lines, number) if other.n_words >= _MIN_WRAPPED_WORDS]
     widest = max((other.right - other.left for other in prose), default=math.inf)
-    return lines[number].right - lines[number].left > 0.85 * widest
+    return lines[number].right - lines[number].left > _MIN_WRAPPED_WIDTH * widest
 
 
 def _neighbours(lines: list[Line], number: int) -> list[Line]:

@@ -111,6 +111,28 @@ def test_the_wide_spaces_of_a_justified_line_part_no_cells(read):
     assert blocks(read("a.pdf", pdf([page]))) == [f"{full} wide spaces {full}"]
 
 
+def test_a_wide_space_after_a_sentence_parts_no_cells(read):
+    lines = ["The wind and the sun fill all the spaces of", "the sky.", "turbines to stand in deep water."]
+    page = [
+        (60, 100, 10, lines[0]),
+        (60, 112, 10, lines[1]),
+        (109, 112, 10, "It is hard for all the floating"),
+    ]
+    assert blocks(read("a.pdf", pdf([[*page, (60, 124, 10, lines[2])]]))) == [
+        f"{lines[0]} the sky. It is hard for all the floating {lines[2]}"
+    ]
+
+
+def test_a_narrow_column_wraps_after_few_words(read):
+    text = "The farm is run by the old Environmental Protection Agency of the land and of the sea."
+    assert blocks(read("a.pdf", pdf([column(text, 60, 100, width=27)]))) == [text]
+
+
+def test_the_raised_number_of_a_note_leaves_its_word(read):
+    page = [(60, 100, 10, "The grid"), (97, 96, 6, "12"), (107, 100, 10, "needs the Python3 code.")]
+    assert blocks(read("a.pdf", pdf([page]))) == ["The grid needs the Python3 code."]
+
+
 def test_words_cut_at_a_line_end_are_spelt_as_elsewhere(read):
     lines = [
         "A turbine in deep-water sites is a tall tur-",
@@ -171,6 +193,7 @@ def test_word_reads_as_with_its_changes_accepted(read):
             "Wind\n\nTurbines",
             "Wind",
         ),
+        ("a.html", '<h2>Wind <a class="permalink" href="#wind">¶</a></h2>', "Wind", ""),
         ("a.html", "<div>" * 400 + "Deep", "Deep", ""),
         ("a.html", "<p>Wind</p></body></html><p>farms</p>", "Wind\n\nfarms", ""),
         ("a.html", "<!-- nothing -->", "", ""),
