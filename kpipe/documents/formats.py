@@ -65,7 +65,11 @@ FORMATS = (
         libraries=_MARKDOWN_LIBRARIES,
     ),
     DocumentFormat(
-        "html", (".html", ".htm", ".xhtml"), "kpipe.documents.html:read", is_table=False, libraries=("lxml",)
+        "html",
+        (".html", ".htm", ".xhtml"),
+        "kpipe.documents.html:read",
+        is_table=False,
+        libraries=("lxml", "w3lib"),
     ),
     DocumentFormat("pdf", (".pdf",), "kpipe.documents.pdf:read", is_table=False, libraries=("pypdfium2",)),
     DocumentFormat(

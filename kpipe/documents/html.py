@@ -5,12 +5,12 @@ What goes is decided by markup, never by a text's length, so short headings and 
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from typing import BinaryIO
 
 from lxml import etree
 from lxml.etree import _Element as Element
+from w3lib.encoding import html_to_unicode
 
 from kpipe.documents.blocks import as_row
 from kpipe.documents.columns import Columns, Row
@@ -33,11 +33,12 @@ _BOILERPLATE_NAME = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
-_MAX_BOILERPLATE_SHARE = 0.5  # an element with more of the paragraphs' text is the page's frame
+_MAX_BOILERPLATE_SHARE = 0.5  # of the text
 # Private characters, put into the text to mark where blocks and links begin and end.
 _BREAK, _LINK_START, _LINK_END = "\U0010fffb", "\U0010fffc", "\U0010fffd"
 _LINK = re.compile(f"{_LINK_START}[^{_LINK_END}]*{_LINK_END}?|^[^{_LINK_START}]*{_LINK_END}")
 _PAGE_END = re.compile(rb"</(?:html|HTML)>")  # browsers show what follows it, and lxml would not
+_UNLINKED_TEXT = etree.XPath(".//text()[not(ancestor::a[@href])]", smart_strings=False)
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -55,18 +56,19 @@ def read(file: BinaryIO, name: str, columns: Columns) -> Iterator[Row]:
 
 
 def parse(content: bytes, name: str) -> Element:
-    """The tree of a page that is in UTF-8, or in the encoding that it declares.
+    """The tree of a page that is in UTF-8, or else in the encoding that a browser would take.
 
     Raises:
         UnreadableFileError: It is no text at all, or is nested too deeply.
     """
     if b"\0" in content and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise UnreadableFileError(f"{name} is not a web page: it holds binary data.")
-    encoding = None
-    with suppress(UnicodeError):
-        content, encoding = content.decode("utf-8-sig").encode(), "utf-8"
-    parser = etree.HTMLParser(encoding=encoding, remove_comments=True, remove_pis=True, huge_tree=True)
-    content = _PAGE_END.sub(b"", content)
+    try:
+        text = content.decode("utf-8-sig")  # whatever it declares: a page is often saved anew as UTF-8
+    except UnicodeError:
+        _, text = html_to_unicode(None, content)
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    content = _PAGE_END.sub(b"", text.encode())
     page = etree.fromstring(content, parser) if content.strip() else None
     for error in parser.error_log.filter_from_fatals():  # after which the rest of the page is lost
         raise UnreadableFileError(f"{name} is not a readable web page: {error.message.strip()}")
@@ -125,18 +127,27 @@ def _main_part(page: Element) -> Element:
 
 
 def _boilerplate(main: Element) -> Iterator[Element]:
-    most = _MAX_BOILERPLATE_SHARE * _paragraph_length(main)
+    """The elements to leave out. One that has most of the text is the page's frame, whatever its name."""
+    limits = {
+        length: _MAX_BOILERPLATE_SHARE * length(main) for length in (_paragraph_length, _unlinked_length)
+    }
     for element in main.iterdescendants():
         if (
             element.tag in ("nav", "footer")
             or _is_hidden(element)
-            or (_looks_like_boilerplate(element) and _paragraph_length(element) <= most)
+            or (
+                _looks_like_boilerplate(element)
+                and all(length(element) <= limit for length, limit in limits.items())
+            )
         ):
             yield element
 
 
 def _is_hidden(element: Element) -> bool:
-    return element.get("hidden") is not None or bool(_HIDDEN_STYLE.search(element.get("style", "")))
+    """A script shows a hidden body, and the reader's search a section that is hidden `until-found`."""
+    has_attribute = element.get("hidden") not in (None, "until-found")
+    style = element.get("style")
+    return (has_attribute or bool(style and _HIDDEN_STYLE.search(style))) and element.tag != "body"
 
 
 def _looks_like_boilerplate(element: Element) -> bool:
@@ -166,3 +177,8 @@ def _length(element: Element) -> int:
 
 def _paragraph_length(element: Element) -> int:
     return sum(map(_length, element.iter("p")))
+
+
+def _unlinked_length(element: Element) -> int:
+    """Text outside links, without the white space that lays out the markup."""
+    return sum(len(text.strip()) for text in _UNLINKED_TEXT(element))
