@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --quiet --disable-pip-version-check --constraint constraints.txt
 
-# pip compiles on one core, and compiles the packages' own tests too. A few files are for a newer Python.
+# The pip that comes with Python 3.11 takes over twice the work. Any pip would compile on one core, and
+# the packages' own tests too. A few files do not compile, since they are for a newer Python.
 define install
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --constraint constraints.txt --editable '$(1)'
+	$(PIP) pip
+	$(PIP) --no-compile --editable '$(1)'
 	$(BIN)/python -W ignore -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 	touch .venv/.kpipe $@
 endef
