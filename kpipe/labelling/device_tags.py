@@ -1,7 +1,7 @@
-"""spaCy's part-of-speech tagger on a GPU, with the same weights and no CuPy.
+"""spaCy's part-of-speech tagger on the encoder's device, with the same weights and no CuPy.
 
-On a CPU it costs more than all of labelling's other steps together. Its first layer needs no context, so
-feeders run that, through spaCy, once for each spelling. The convolutions over it run in torch.
+Its first layer needs no context, so spaCy runs that once for each spelling. The convolutions over it run
+in torch. That is quicker on a CPU too, and with a GPU it leaves the feeders a fifth of the work.
 """
 
 from functools import partial

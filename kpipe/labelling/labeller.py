@@ -67,7 +67,7 @@ class Labeller(Extractor):
         self.pipeline = pipeline
         self.language = language
         self.chunk_characters = _CPU_CHUNK_CHARACTERS if encoder.hardware.is_cpu else _GPU_CHUNK_CHARACTERS
-        self.tags_on_device = can_tag_on_device(self._spacy()) and not encoder.hardware.is_cpu
+        self.tags_on_device = can_tag_on_device(self._spacy())
         self._read = encoder.read
 
     @abstractmethod
@@ -83,8 +83,8 @@ class Labeller(Extractor):
 
     def prepare(self, texts: list[str]) -> tuple[Words, Syntax, Windows]:
         """Split and tag texts, and cut them into the encoder's windows."""
-        words = Words.split(texts, self.language)
-        return words, self._syntax(words), self._read(words)
+        words, (windows, embedded) = self._before_device(texts)
+        return words, self._syntax(words, self._tags(embedded)), windows
 
     def rank(self, texts: list[str]) -> Labels:
         """The scored phrases of a few texts, with each word's tag and evidence."""
@@ -122,15 +122,20 @@ class Labeller(Extractor):
 
     def _on_device(self, inputs: _DeviceInputs) -> _DeviceOutputs:
         windows, embedded = inputs
-        return self.weigh(windows), self._device_tagger(embedded) if embedded else None
+        return self.weigh(windows), self._tags(embedded)
 
     def _after_device(self, words: Words, outputs: _DeviceOutputs) -> Labels:
         evidence, tags = outputs
-        syntax = self._syntax(words) if tags is None else Syntax(tags, np.full(len(tags), ""))
+        syntax = self._syntax(words, tags)
         return Labels(**vars(self.phrase(words, syntax, evidence)), tags=syntax.tags, evidence=evidence)
 
-    def _syntax(self, words: Words) -> Syntax:
-        return analyse(words, self.pipeline, entities=self.uses_entities)
+    def _tags(self, embedded: EmbeddedWords | None) -> Tags | None:
+        return self._device_tagger(embedded) if embedded else None
+
+    def _syntax(self, words: Words, tags: Tags | None) -> Syntax:
+        if tags is None:
+            return analyse(words, self.pipeline, entities=self.uses_entities)
+        return Syntax(tags, entities=np.full(len(tags), ""))
 
     def _spacy(self) -> Pipeline:
         return load_pipeline(self.pipeline or self.language.pipeline, self.uses_entities)

@@ -56,11 +56,11 @@ def test_salience_puts_the_topic_above_the_filler():
 
 def test_workers_that_feed_the_encoder_give_the_same_labels_and_load_no_torch():
     model = kpipe.load()
-    as_on_a_gpu = copy(model)
-    as_on_a_gpu.tags_on_device = True
+    by_spacy = copy(model)
+    by_spacy.tags_on_device = False
     chunks = [[samples.prose(0), "Wind."], [""], [samples.prose(1)], [samples.prose(2)]]
-    for fed, chunk in zip(as_on_a_gpu.rank_fed_by_workers(iter(chunks), 1), chunks, strict=True):
-        np.testing.assert_allclose(fed.scores, model.rank(chunk).scores, rtol=1e-3)
+    for fed, chunk in zip(model.rank_fed_by_workers(iter(chunks), 1), chunks, strict=True):
+        np.testing.assert_allclose(fed.scores, by_spacy.rank(chunk).scores, rtol=1e-3)
         assert fed.phrases.words.language is model.language
     assert not feeders._feeders(1, False).submit(eval, "'torch' in __import__('sys').modules").result()
 
