@@ -1,6 +1,6 @@
 """Fit the scorers that kpipe ships, and measure them on dev. It reads no test set.
 
-python -m benchmarks.default_scorer DATA
+python -m benchmarks.default_scorer DATA [--left-out FOLDER]
 """
 
 from dataclasses import replace
@@ -34,16 +34,8 @@ from kpipe.training.schedule import Schedule
 Sets = dict[str, list[Examples]]
 
 # Of the words that training reads. DUC has no training split, so its 58 dev articles serve.
-SHARES = {
-    "Inspec": 1.1,
-    "DUC": 1.3,
-    "ACM": 1.9,
-    "theses": 1.0,
-    "questions": 0.3,
-    "papers": 0.5,
-    "excerpts": 0.6,
-    "links": 0.6,
-}
+SHARES = {"Inspec": 1.1, "DUC": 1.3, "ACM": 1.9, "theses": 1.0, "questions": 0.3, "papers": 0.5, "links": 0.6}
+SHARES |= {"Inspec excerpts": 0.2, "ACM excerpts": 0.3, "theses excerpts": 0.1}
 # Editors' links say best where a term begins and ends.
 CUT_COSTS = dict.fromkeys(SHARES, 0.5) | {"links": 8.0}
 N_STEPS = 2600
@@ -71,7 +63,9 @@ def training_sets(data: Path) -> dict[str, list[gold_sets.Example]]:
     return (
         tables
         | {
-            "excerpts": gold_sets.excerpts(2 * tables["Inspec"] + tables["theses"] + tables["ACM"][:3000]),
+            "Inspec excerpts": gold_sets.excerpts(2 * tables["Inspec"]),
+            "ACM excerpts": gold_sets.excerpts(tables["ACM"][:3000]),
+            "theses excerpts": gold_sets.excerpts(tables["theses"]),
             "DUC": gold_sets.table(data, "DUC", "dev"),
             "papers": [  # a few whole, and the start of the rest
                 (text if i % 6 == 0 else text[:8000], gold)
@@ -169,18 +163,34 @@ def calibration(rankings: dict[str, list[Ranking]], sets: Sets) -> Table:
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
-def main(data: Path) -> None:
+@click.option(
+    "--left-out", type=click.Path(path_type=Path), help="Also write here a scorer without each set."
+)
+def main(data: Path, left_out: Path | None) -> None:
     reader, heads = load_reader()
     training, dev = read_sets(reader, training_sets(data)), read_sets(reader, dev_sets(data))
     for path, sizes in zip(ENGLISH.scorers, (Sizes(), Sizes(n_signals=0)), strict=True):
-        scorer = fit(reader, heads, training, sizes)
-        scorer = calibrated(scorer, *scored_phrases(rank_sets(reader, scorer, dev), dev))
-        rankings = rank_sets(reader, scorer, dev)
-        threshold = best_threshold(rankings, dev)
-        replace(scorer, threshold=threshold).save(path)
-        click.echo(f"\n{path.name}, with the threshold {threshold}, on dev:")
-        print_records(scores(rankings, dev, threshold))
-        print_records(calibration(rankings, dev))
+        finish(reader, fit(reader, heads, training, sizes), dev, path)
+    if left_out:
+        left_out.mkdir(parents=True, exist_ok=True)
+        for name in gold_sets.TABLES:
+            scorer = fit(reader, heads, _without(name, training), Sizes())
+            finish(reader, scorer, _without(name, dev), left_out / f"{name}.safetensors")
+
+
+def finish(reader: SalienceLabeller, scorer: Scorer, dev: Sets, path: Path) -> None:
+    """Calibrate a scorer and choose its threshold on dev, save it, and show how it does there."""
+    scorer = calibrated(scorer, *scored_phrases(rank_sets(reader, scorer, dev), dev))
+    rankings = rank_sets(reader, scorer, dev)
+    threshold = best_threshold(rankings, dev)
+    replace(scorer, threshold=threshold).save(path)
+    click.echo(f"\n{path.name}, with the threshold {threshold}, on dev:")
+    print_records(scores(rankings, dev, threshold))
+    print_records(calibration(rankings, dev))
+
+
+def _without(left_out: str, sets: Sets) -> Sets:
+    return {name: examples for name, examples in sets.items() if not name.startswith(left_out)}
 
 
 if __name__ == "__main__":

@@ -7,8 +7,12 @@ from pathlib import Path
 import click
 
 from kpipe.cli.extract_inputs import STANDARD_INPUT_FORMATS, read_inputs
+from kpipe.documents.decoding import decode
 from kpipe.documents.reading import Columns
+from kpipe.errors import InputError
 from kpipe.export import extractions
+
+_LIST_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -47,6 +51,20 @@ from kpipe.export import extractions
     "--diversity", default=0.0, help="From 0 to 1: hold back phrases that share words with better ones."
 )
 @click.option("--exclude", multiple=True, metavar="PHRASE", help="Leave this phrase out. May be repeated.")
+@click.option(
+    "--vocabulary", type=_LIST_FILE, help="Return only the terms in this file, which has one a line."
+)
+@click.option(
+    "--stop-words", type=_LIST_FILE, help="Return no phrase with a word of this file, which has one a line."
+)
+@click.option(
+    "--seed",
+    "--seeds",
+    "seeds",
+    multiple=True,
+    metavar="PHRASE",
+    help="Favour phrases near this in meaning. May be repeated.",
+)
 @click.option("--text-column", help="The column with the text, if it has no usual name.")
 @click.option(
     "--titles/--no-titles", default=True, show_default=True, help="Take each document's title as evidence."
@@ -74,6 +92,9 @@ def extract(
     max_words: int | None,
     diversity: float,
     exclude: tuple[str, ...],
+    vocabulary: Path | None,
+    stop_words: Path | None,
+    seeds: tuple[str, ...],
     text_column: str | None,
     titles: bool,
     id_column: str | None,
@@ -92,7 +113,17 @@ def extract(
 
     output_format = extractions.choose_format(form, output)
     n_top = _parse_top(top or output_format.top)
-    selection = Selection(n_top, min_words, max_words, diversity, exclude, min_score)
+    selection = Selection(
+        top=n_top,
+        min_score=min_score,
+        min_words=min_words,
+        max_words=max_words,
+        diversity=diversity,
+        exclude=exclude,
+        vocabulary=_read_list(vocabulary, output) if vocabulary else None,
+        stop_words=_read_list(stop_words, output) if stop_words else (),
+        seeds=seeds,
+    )
     columns = Columns(text_column, id_column)
     documents = read_inputs(inputs, piped, columns, output)
 
@@ -114,3 +145,13 @@ def _parse_top(top: str) -> int | None:
     if not top.isdecimal():
         raise click.BadParameter(f"{top!r} is neither a positive number nor 'all'.", param_hint="--top")
     return int(top)
+
+
+def _read_list(path: Path, output: Path | None) -> tuple[str, ...]:
+    """The lines of a file, without blank ones."""
+    if output and output.exists() and output.samefile(path):
+        raise InputError(f"--output would overwrite the list {path}.")
+    terms = tuple(filter(None, map(str.strip, decode(path.read_bytes(), str(path)).splitlines())))
+    if path.suffix.lower() in (".csv", ".tsv", ".json", ".jsonl") or any("\t" in term for term in terms):
+        raise InputError(f"{path} looks like a table. Give a text file with one term on each line.")
+    return terms

@@ -40,8 +40,8 @@ def noun_phrases(words: Words, classes: Ints) -> Spans:
     return chunks.take(is_longer_than_a_letter(words, chunks))
 
 
-def find_candidates(words: Words, classes: Ints) -> Candidates:
-    """Noun phrases, their parts, and the names and terms that join several of them."""
+def find_candidates(words: Words, classes: Ints, listed: Spans | None = None) -> Candidates:
+    """Noun phrases, their parts, the names and terms that join several of them, and any `listed` spans."""
     grammar, symbols = words.language.grammar, Symbols(words, classes)
     kinds = [
         symbols.find(grammar.chunk),
@@ -49,17 +49,21 @@ def find_candidates(words: Words, classes: Ints) -> Candidates:
         np.hstack([symbols.find(pattern, overlapped=True) for pattern in grammar.compound]),
         np.hstack([words.long_forms, symbols.find(grammar.quoted)]),
         np.stack(_parts(words, symbols)),
+        np.stack(listed) if listed else np.zeros((2, 0), np.int64),
     ]
     found = Spans(*np.hstack(kinds))
     kind_of_found = np.repeat(np.arange(len(kinds)), [kind.shape[1] for kind in kinds])
     fits = (found.lengths <= _MAX_WORDS) & is_longer_than_a_letter(words, found)
+    fits |= kind_of_found == len(kinds) - 1
     found, kind_of_found = found.take(fits), kind_of_found[fits]
     _, distinct, rows = np.unique(
-        found.first * (_MAX_WORDS + 1) + found.lengths, return_index=True, return_inverse=True
+        found.first * (found.lengths.max(initial=0) + 1) + found.lengths,
+        return_index=True,
+        return_inverse=True,
     )
     is_kind = np.zeros((len(kinds), len(distinct)), np.bool_)
     is_kind[kind_of_found, rows] = True
-    return Candidates(words, symbols, found.take(distinct), *is_kind[:-1])
+    return Candidates(words, symbols, found.take(distinct), *is_kind[:-2])
 
 
 def _parts(words: Words, symbols: Symbols) -> Spans:

@@ -5,15 +5,20 @@ import re
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from itertools import zip_longest
 
 from kpipe.errors import InputError
 from kpipe.extraction.phrases import Ranking
 from kpipe.extraction.results import Keyphrases, Results
+from kpipe.extraction.seeds import Seeds
 from kpipe.extraction.selection import Selection, select_keyphrases
+from kpipe.extraction.vocabulary import Vocabulary, vocabulary_of
 from kpipe.languages import ENGLISH, Language
+from kpipe.text.arrays import Floats
 from kpipe.text.titles import as_heading
 from kpipe.text.windows import chunk_texts
+from kpipe.text.words import Words
 
 MAX_TEXT_CHARACTERS = 50_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -26,11 +31,13 @@ class Extractor(ABC):
         language: The language that it reads.
         chunk_characters: About how much text `rank` is given at a time.
         reads_titles: Whether its scores gain from a title before the text.
+        vocabulary: Terms that `rank` should score wherever they occur, if it can. `stream` sets it on a copy.
     """
 
     language: Language = ENGLISH
     chunk_characters = 100_000
     reads_titles = False
+    vocabulary: Vocabulary | None = None
 
     @abstractmethod
     def rank(self, texts: list[str]) -> Ranking:
@@ -40,6 +47,10 @@ class Extractor(ABC):
         """`rank` for each chunk, in order. A model that gains by working ahead overrides this."""
         return map(self.rank, chunks)
 
+    def form_vectors(self, forms: list[str]) -> Floats:
+        """For `seeds`: a vector for each spelling, such that words of like meaning have like vectors."""
+        raise InputError("`seeds` need a model with word vectors: a labeller such as salience, or a tagger.")
+
     def extract(
         self,
         texts: Iterable[str],
@@ -47,6 +58,9 @@ class Extractor(ABC):
         *,
         min_score: float | None = None,
         titles: Iterable[str | None] | None = None,
+        vocabulary: Iterable[str] | None = None,
+        stop_words: Iterable[str] = (),
+        seeds: Iterable[str] = (),
         min_words: int = 1,
         max_words: int | None = None,
         diversity: float = 0.0,
@@ -60,6 +74,10 @@ class Extractor(ABC):
                 that labelling marks.
             min_score: A cut-off of your own. With `top=None`, 0 gives every phrase that can be returned.
             titles: A title or None for each text, as evidence for the scores. Mentions stay in the text.
+            vocabulary: Return only these terms, in any letter case or inflection. A model whose scores are
+                probabilities finds them even where its grammar proposes none.
+            stop_words: Return no phrase that holds one of these, in any letter case or inflection.
+            seeds: Favour phrases near these in meaning, by up to 20 times their odds.
             min_words: The fewest words in a phrase.
             max_words: The most words in a phrase. Parts of longer phrases are then returned too.
             diversity: From 0 to 1, how much to hold back phrases that share words with better ones.
@@ -86,6 +104,9 @@ class Extractor(ABC):
             max_words=max_words,
             diversity=diversity,
             exclude=tuple(checked_strings(exclude, "exclude")),
+            vocabulary=None if vocabulary is None else tuple(checked_strings(vocabulary, "vocabulary")),
+            stop_words=tuple(checked_strings(stop_words, "stop_words")),
+            seeds=tuple(checked_strings(seeds, "seeds")),
         )
         return Results(self.stream(texts, selection, titles))
 
@@ -93,7 +114,16 @@ class Extractor(ABC):
         self, texts: Iterable[str], selection: Selection, titles: Iterable[str | None] | None = None
     ) -> Iterator[Keyphrases]:
         """`extract`, lazily, for more texts than fit in memory."""
-        for ranking in self.rankings(texts, titles):
+        model = self
+        if selection.vocabulary:
+            model = copy(self)  # other threads may be using this one
+            model.vocabulary = vocabulary_of(selection.vocabulary, self.language)
+        rankings = model.rankings(texts, titles)
+        if selection.seeds:
+            rankings = map(
+                Seeds(Words.split(selection.seeds, self.language), self.form_vectors).favour, rankings
+            )
+        for ranking in rankings:
             yield from select_keyphrases(ranking, selection)
 
     def rankings(self, texts: Iterable[str], titles: Iterable[str | None] | None = None) -> Iterator[Ranking]:

@@ -15,9 +15,10 @@ _LONE_WORD_PENALTY = 1.5
 _PART_PENALTY = 0.7
 
 
-def settle_nested(features: Features, logits: Floats) -> Floats:
-    """The phrases' logits after both rules."""
-    return _hold_back_repeats(features, _keep_terms_whole(features, logits))
+def settle_nested(features: Features, logits: Floats, repeat_penalty: float = 1.0) -> Floats:
+    """The phrases' logits after both rules. `repeat_penalty` is the strength of the second."""
+    logits = _keep_terms_whole(features, logits)
+    return logits - repeat_penalty * _penalties_of_repeats(features, logits)
 
 
 def _keep_terms_whole(features: Features, logits: Floats) -> Floats:
@@ -52,8 +53,8 @@ def _keep_terms_whole(features: Features, logits: Floats) -> Floats:
     return raised
 
 
-def _hold_back_repeats(features: Features, logits: Floats) -> Floats:
-    """Lower a phrase that is part of a better one, or that only adds words to a better one of several."""
+def _penalties_of_repeats(features: Features, logits: Floats) -> Floats:
+    """For a phrase that is part of a better one, or that only adds words to a better one of several."""
     phrases, (outer, inner) = features.phrases, features.nested
     longer, shorter = phrases.of_mention[outer], phrases.of_mention[inner]
     lead_of_shorter, is_lone_word = logits[shorter] - logits[longer], phrases.spans.lengths[inner] == 1
@@ -62,4 +63,4 @@ def _hold_back_repeats(features: Features, logits: Floats) -> Floats:
     np.maximum.at(penalties, longer[~is_lone_word], as_longer[~is_lone_word])
     as_shorter = np.where(is_lone_word, _LONE_WORD_PENALTY, _PART_PENALTY)
     np.maximum.at(penalties, shorter[lead_of_shorter < 0], as_shorter[lead_of_shorter < 0])
-    return logits - penalties
+    return penalties

@@ -1,6 +1,9 @@
 """What extraction returns."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Mention(NamedTuple):
@@ -49,6 +52,17 @@ class Keyphrases(list[Keyphrase]):
 
 class Results(list[Keyphrases]):
     """A list with the `Keyphrases` of each text."""
+
+    def to_arrow(self) -> "pa.Array":
+        """An Arrow column with a row for each text, which pandas, Polars, `datasets` and Parquet all take.
+
+        A row is a list of `{text, score, mentions: [{start, end, type}]}`.
+        """
+        import pyarrow as pa
+
+        mention = pa.struct({"start": pa.int64(), "end": pa.int64(), "type": pa.string()})
+        keyphrase = pa.struct({"text": pa.string(), "score": pa.float64(), "mentions": pa.list_(mention)})
+        return pa.array(self, pa.list_(keyphrase))
 
     def _repr_html_(self) -> str:
         from kpipe.display.pages import render

@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from kpipe.errors import InputError
 from kpipe.extraction.candidates import find_candidates
 from kpipe.extraction.features import Features
+from kpipe.extraction.memory import Memory
 from kpipe.extraction.nesting import settle_nested
 from kpipe.extraction.phrases import Ranking
+from kpipe.extraction.vocabulary import Vocabulary
 from kpipe.languages import Language
 from kpipe.text.arrays import Floats, Ints
 from kpipe.text.words import Words
@@ -54,6 +56,8 @@ class Scorer:
         weights: Its numbers, by the names that `ScorerNetwork` gives them.
         threshold: The probability from which a phrase is accepted.
         calibration: The factor and the shift that turn its logits into those of true probabilities.
+        repeat_penalty: From 0 to 1, how far phrases that repeat a better one are held back.
+        memory: What a scorer that was fitted to one collection knows of its phrases.
         encoder: The `weights_id` of the encoder that its probe reads. With no probe, any encoder serves.
         heads: The attention heads that the probe reads.
     """
@@ -61,6 +65,8 @@ class Scorer:
     weights: dict[str, Floats]
     threshold: float
     calibration: Sequence[float] = (1.0, 0.0)
+    repeat_penalty: float = 1.0
+    memory: Memory | None = None
     encoder: str | None = None
     heads: str | None = None
 
@@ -74,32 +80,54 @@ class Scorer:
         try:
             with safe_open(path, "np") as file:
                 weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-                return cls(weights=weights, **json.loads(file.metadata()["settings"]))
+                settings = json.loads(file.metadata()["settings"])
+            if "memory.hashes" in weights:
+                settings["memory"] = Memory(weights.pop("memory.hashes"), weights.pop("memory.counts"))
+            return cls(weights=weights, **settings)
         except (OSError, SafetensorError, ValueError, LookupError, TypeError) as error:
             raise InputError(f"The scorer {path} is missing or damaged: {error}") from error
 
     def save(self, path: Path) -> None:
         """Write one safetensors file."""
-        settings = {name: value for name, value in vars(self).items() if name != "weights"}
-        save_file(self.weights, path, {"settings": json.dumps(settings)})
+        settings = {name: value for name, value in vars(self).items() if name not in ("weights", "memory")}
+        memory = (
+            {f"memory.{name}": array for name, array in self.memory._asdict().items()} if self.memory else {}
+        )
+        path.write_bytes(save(self.weights | memory, {"settings": json.dumps(settings)}))
 
     @property
     def n_signals(self) -> int:
         """How many signals it reads of each word's context, and as many of its spelling."""
         return self.weights["from_text.weight"].shape[1] if self.encoder else 0
 
-    def rank(self, words: Words, classes: Ints, evidence: Evidence) -> Ranking:
-        """Every candidate with its probability. `classes` are the words' places in `WORD_CLASSES`."""
-        return self.rank_features(Features(find_candidates(words, classes), evidence.weights), evidence)
+    def rank(
+        self, words: Words, classes: Ints, evidence: Evidence, vocabulary: Vocabulary | None = None
+    ) -> Ranking:
+        """Every candidate with its probability.
 
-    def rank_features(self, features: Features, evidence: Evidence) -> Ranking:
-        """`rank`, for candidates that are found already."""
-        logits = settle_nested(features, self.logits(features, evidence))
+        Args:
+            words: Those of a few texts.
+            classes: Each word's place in `WORD_CLASSES`.
+            evidence: What the encoder says of each word.
+            vocabulary: Terms that are candidates wherever they occur, whatever the grammar says.
+        """
+        listed = vocabulary.find(words) if vocabulary else None
+        features = Features(find_candidates(words, classes, listed), evidence.weights)
+        # A term of the vocabulary repeats nothing where the better phrase is not to be returned.
+        return (replace(self, repeat_penalty=0) if vocabulary else self).rank_features(features, evidence)
+
+    def rank_features(
+        self, features: Features, evidence: Evidence, remembered: Floats | None = None
+    ) -> Ranking:
+        """`rank`, for candidates that are found already. `remembered` replaces its memory's features."""
+        if remembered is None and self.memory:
+            remembered = self.memory.features(features.phrases)
+        logits = settle_nested(features, self.logits(features, evidence, remembered), self.repeat_penalty)
         factor, shift = self.calibration
         probabilities = np.exp(-np.logaddexp(0, -(factor * logits + shift)))
         return Ranking(features.phrases, probabilities, threshold=self.threshold)
 
-    def logits(self, features: Features, evidence: Evidence) -> Floats:
+    def logits(self, features: Features, evidence: Evidence, remembered: Floats | None = None) -> Floats:
         """What `ScorerNetwork` gives for each phrase."""
         weights = self.weights
         if not len(features.phrases):
@@ -114,9 +142,11 @@ class Scorer:
             hidden += pooled @ weights["from_signals.weight"].T
             of_texts = features.texts.mean(np.pad(evidence.spelling, ((0, 1), (0, 0))))
             hidden += (of_texts @ weights["from_text.weight"].T)[features.phrases.text_ids]
+        if remembered is not None:
+            hidden += remembered @ weights["from_memory.weight"].T
         hidden = np.maximum(hidden, 0) @ weights["middle.weight"].T + weights["middle.bias"]
         logits: Floats = np.maximum(hidden, 0) @ weights["output.weight"][0] + weights["output.bias"]
-        return logits
+        return logits if remembered is None else logits + remembered @ weights["memory_to_output.weight"][0]
 
 
 @cache

@@ -2,18 +2,17 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice, pairwise
 
 import numpy as np
 
 from kpipe.errors import InputError
 from kpipe.extraction.overlaps import choose_labels, is_outdone
-from kpipe.extraction.phrases import Ranking, phrase_keys
+from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.extraction.results import Keyphrase, Keyphrases, Mention
-from kpipe.languages import Language
+from kpipe.extraction.vocabulary import vocabulary_of
 from kpipe.text.arrays import Bools, bounds_of, ranges
 
 
@@ -31,6 +30,9 @@ class Selection:
     diversity: float = 0.0
     exclude: tuple[str, ...] = ()
     min_score: float | None = None
+    vocabulary: tuple[str, ...] | None = None
+    stop_words: tuple[str, ...] = ()
+    seeds: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.top is not None and self.top < 1:
@@ -43,11 +45,20 @@ class Selection:
             raise InputError(f"`diversity` must be from 0 to 1, not {self.diversity}.")
         if self.min_score is not None and np.isnan(self.min_score):
             raise InputError("`min_score` must be a number, not NaN.")
+        if self.vocabulary is not None and not any(map(str.strip, self.vocabulary)):
+            raise InputError("`vocabulary` holds no term. For any phrase, give None.")
+        if not all(any(map(str.isalnum, seed)) for seed in self.seeds):
+            raise InputError("Each of the `seeds` must hold a word.")
 
     def mentions(self, ranking: Ranking) -> Bools:
         """Which of a ranking's mentions may be returned. With no `top` and no `min_score`: its labels."""
         phrases, wants_labels = ranking.phrases, self.top is None and self.min_score is None
         allowed = (phrases.lengths >= self.min_words) & (phrases.lengths <= (self.max_words or np.inf))
+        language = phrases.words.language
+        if self.vocabulary:
+            allowed &= _where(phrases, vocabulary_of(self.vocabulary, language).keys.__contains__)
+        if self.stop_words:
+            allowed &= ~_where(phrases, vocabulary_of(self.stop_words, language).occurs_in)
         least_score = ranking.threshold if wants_labels else self.min_score
         if least_score is not None:
             allowed &= ranking.scores >= least_score
@@ -55,8 +66,9 @@ class Selection:
         if ranking.threshold is not None:
             kept[kept] = ~is_outdone(phrases.spans.take(kept), scores[kept])
         if self.exclude:  # only now, so that the pieces of an excluded phrase do not take its place
-            excluded = _keys_of(self.exclude, phrases.words.language)
-            kept &= np.array([stem not in excluded for stem in phrases.stems], np.bool_)[phrases.of_mention]
+            kept &= ~_where(phrases, vocabulary_of(self.exclude, language).keys.__contains__)[
+                phrases.of_mention
+            ]
         if ranking.threshold is not None and wants_labels:
             kept[kept] = choose_labels(phrases.spans.take(kept), phrases.of_mention[kept], scores[kept])
         return kept
@@ -121,6 +133,6 @@ def select_keyphrases(ranking: Ranking, selection: Selection) -> Iterator[Keyphr
         yield found
 
 
-@lru_cache(maxsize=8)
-def _keys_of(phrases: tuple[str, ...], language: Language) -> frozenset[str]:
-    return frozenset(phrase_keys(phrases, language))
+def _where(phrases: Phrases, test: Callable[[str], bool]) -> Bools:
+    """Which phrases' keys pass a test."""
+    return np.fromiter(map(test, phrases.stems), np.bool_, len(phrases))

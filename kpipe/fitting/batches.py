@@ -18,6 +18,7 @@ class Document(NamedTuple):
 
     Attributes:
         table: The features of each candidate phrase.
+        remembered: The features from a collection's memory, if there is one.
         targets: For each, 1 if it is gold and 0 if not.
         costs: For each, the weight of its loss.
         context_inputs: A row for each word.
@@ -28,6 +29,7 @@ class Document(NamedTuple):
     """
 
     table: Floats
+    remembered: Floats
     targets: Floats
     costs: Floats
     context_inputs: Floats
@@ -63,13 +65,13 @@ class Batch:
     """
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        tables, targets, costs, inputs, piece_ids, piece_counts, places, teaches = zip(
+        tables, remembered, targets, costs, inputs, piece_ids, piece_counts, places, teaches = zip(
             *documents, strict=True
         )
         self.table, self.targets, self.context_inputs = (
             _joined(each).float() for each in (tables, targets, inputs)
         )
-        self.costs = _joined(costs)
+        self.remembered, self.costs = _joined(remembered), _joined(costs)
         word_bounds = bounds_of(list(map(len, inputs)))
         self.text_of_word = torch.from_numpy(row_of_each(word_bounds))
         self.teaches_spelling = torch.tensor(teaches)[self.text_of_word, None]
@@ -99,6 +101,7 @@ def _document(chunk: Examples, text: int, cut_cost: float) -> Document:
 
     return Document(
         table=chunk.table[phrases],
+        remembered=(chunk.table[:, :0] if chunk.remembered is None else chunk.remembered)[phrases],
         targets=chunk.is_gold[phrases].astype(np.float32),
         costs=1 + cut_cost * chunk.cut_shares[phrases],
         context_inputs=chunk.context_inputs[words],

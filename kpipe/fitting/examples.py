@@ -24,7 +24,7 @@ from kpipe.text.windows import chunk_texts
 _CHUNK_CHARACTERS = 30_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Examples:
     """A few texts.
 
@@ -33,12 +33,14 @@ class Examples:
         context_inputs: A row for each word, in half precision.
         pieces: The pieces of each word.
         gold: Each text's gold keyphrases.
+        remembered: In a fit to one collection, what the other texts say of each candidate phrase.
     """
 
     features: Features
     context_inputs: Floats
     pieces: Pieces
     gold: Sequence[list[str]]
+    remembered: Floats | None = None
 
     @cached_property
     def table(self) -> Floats:
@@ -92,7 +94,7 @@ def rank_examples(scorer: Scorer, examples: Sequence[Examples], embeddings: Tens
     def rank(chunk: Examples) -> Ranking:
         context = probe(torch.from_numpy(chunk.context_inputs).float()).numpy()
         evidence = Evidence(chunk.features.weights, context, chunk.pieces.mean(of_pieces))
-        return scorer.rank_features(chunk.features, evidence)
+        return scorer.rank_features(chunk.features, evidence, chunk.remembered if scorer.memory else None)
 
     return map(rank, examples)
 

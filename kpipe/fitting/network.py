@@ -7,11 +7,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kpipe.extraction.features import N_PLACES
+from kpipe.extraction.memory import N_FEATURES, SURPRISE, SURPRISE_OF_LAST_WORD
+from kpipe.extraction.scorer import Scorer
 from kpipe.fitting.batches import Batch
 from kpipe.labelling.probe import Probe, spelling_inputs
 
 _MIN_SCALE = 0.3  # so that a rare feature is not blown up
 _N_MASKS = 64
+_SURPRISE_WEIGHTS = (0.8, 0.2)
 _INPUT_DROPOUT = 0.2
 # The share of texts shown with no context signals, so that a tagger's poorer ones do little harm.
 _CONTEXT_DROPOUT = 0.3
@@ -54,6 +57,23 @@ class ScorerNetwork(nn.Module):
             self.spelling = _new_probe(self._spelling_inputs, sizes)
             self.from_signals = nn.Linear(2 * N_PLACES * sizes.n_signals, sizes.hidden_width, bias=False)
             self.from_text = nn.Linear(sizes.n_signals, sizes.hidden_width, bias=False)
+        self.has_memory = sample.remembered.shape[1] > 0
+        if self.has_memory:
+            self.from_memory = nn.Linear(N_FEATURES, sizes.hidden_width, bias=False)
+            self.memory_to_output = nn.Linear(N_FEATURES, 1, bias=False)
+
+    def start_from(self, scorer: Scorer) -> None:
+        """Take a scorer's weights. What it lacks starts with no effect, but for the memory's surprises."""
+        for name, weight in self.named_parameters():
+            if name.startswith(("from_signals", "from_text", "from_memory", "memory_to_output")):
+                nn.init.zeros_(weight)
+        self.load_state_dict(
+            {name: torch.tensor(weight) for name, weight in scorer.weights.items()}, strict=False
+        )
+        if self.has_memory:
+            self.memory_to_output.weight.data[0, [SURPRISE, SURPRISE_OF_LAST_WORD]] = torch.tensor(
+                _SURPRISE_WEIGHTS
+            )
 
     def forward(self, batch: Batch) -> Tensor:
         """The logit that each phrase is a keyphrase."""
@@ -67,7 +87,11 @@ class ScorerNetwork(nn.Module):
             signals = torch.hstack([context, spelling.where(batch.teaches_spelling, spelling.detach())])
             hidden = hidden + self.from_signals(torch.hstack([place.mean(signals) for place in batch.places]))
             hidden = hidden + self.from_text(batch.texts.mean(spelling))[batch.text_of_phrase]
+        if self.has_memory:
+            hidden = hidden + self.from_memory(batch.remembered)
         logits: Tensor = self.output(self.middle(hidden.relu()).relu())
+        if self.has_memory:
+            logits = logits + self.memory_to_output(batch.remembered)
         return logits[:, 0]
 
     def _signals(self, probe: Probe, inputs: Tensor) -> Tensor:

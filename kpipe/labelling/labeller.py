@@ -19,7 +19,8 @@ from kpipe.labelling.device_tags import DeviceTagger, EmbeddedWords, can_tag_on_
 from kpipe.labelling.feeders import map_around_device, n_feeders
 from kpipe.languages import ENGLISH, Language
 from kpipe.system.parallel import map_on_threads, may_start_processes
-from kpipe.text.arrays import Bools
+from kpipe.text.arrays import Bools, Floats, row_sums
+from kpipe.text.pieces import Pieces
 from kpipe.text.tags import Syntax, Tags, analyse, load_pipeline
 from kpipe.text.words import Words
 
@@ -90,6 +91,16 @@ class Labeller(Extractor):
         """The scored phrases of a few texts, with each word's tag and evidence."""
         words, inputs = self._before_device(texts)
         return self._after_device(words, self._on_device(inputs))
+
+    def form_vectors(self, forms: list[str]) -> Floats:
+        """The sum of each spelling's word-piece vectors, out of context and centred."""
+        pieces = Pieces.of_forms(forms, self.encoder.read.tokenizer)
+        vectors = self.encoder.network.embeddings[pieces.ids].float().cpu().numpy()
+        return row_sums(vectors - self._mean_piece_vector, pieces.bounds)
+
+    @cached_property
+    def _mean_piece_vector(self) -> Floats:
+        return self.encoder.network.embeddings.float().mean(0).cpu().numpy()
 
     def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Labels]:
         """`rank` for each chunk, in order, on all cores."""

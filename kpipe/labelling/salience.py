@@ -70,7 +70,7 @@ class SalienceLabeller(Labeller):
         return Evidence(self.mean_attention(attention), context, windows.pieces.mean(self._piece_signals))
 
     def phrase(self, words: Words, syntax: Syntax, evidence: Evidence) -> Ranking:
-        return self.scorer.rank(words, word_classes(syntax.tags, self.language), evidence)
+        return self.scorer.rank(words, word_classes(syntax.tags, self.language), evidence, self.vocabulary)
 
     def mean_attention(self, attention: Floats) -> Floats:
         """The words' weights, from a column for each of `heads`."""

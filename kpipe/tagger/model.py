@@ -21,6 +21,7 @@ from kpipe.tagger.form_vectors import FormVectors
 from kpipe.tagger.lstm import Direction
 from kpipe.tagger.outputs import CLASSES, KEYWORD, LOG_WEIGHT, NOUN, SIGNALS
 from kpipe.text.arrays import Floats, ranges
+from kpipe.text.pieces import Pieces
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
@@ -84,10 +85,13 @@ class Tagger(Extractor):
         if self.scorer is None:
             return _rank_keyword_runs(words, outputs)
         evidence = Evidence(np.exp(outputs[:, LOG_WEIGHT]), outputs[:, SIGNALS].clip(-1, 1), spelling)
-        return self.scorer.rank(words, outputs[:, CLASSES].argmax(1), evidence)
+        return self.scorer.rank(words, outputs[:, CLASSES].argmax(1), evidence, self.vocabulary)
 
     def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Ranking]:
         return map_on_threads(self.rank, chunks)
+
+    def form_vectors(self, forms: list[str]) -> Floats:
+        return Pieces.of_forms(forms, self._tokenizer).mean(self._weights["pieces"])
 
     def read(self, words: Words) -> tuple[Floats, Floats]:
         """For each word, what `TaggerNetwork` gives (see `kpipe.tagger.outputs`) and its spelling signals."""
