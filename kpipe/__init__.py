@@ -9,13 +9,13 @@ if not (Path(__file__).parent / "flows").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
 if TYPE_CHECKING:
-    from kpipe.api import connect, load
+    from kpipe.api import connect, fit, load
     from kpipe.errors import InputError
     from kpipe.extraction.extractor import Extractor
     from kpipe.extraction.results import Keyphrase, Mention
     from kpipe.wikipedia.cleaning import clean_wikitext
 
-__all__ = ["Extractor", "InputError", "Keyphrase", "Mention", "clean_wikitext", "connect", "load"]
+__all__ = ["Extractor", "InputError", "Keyphrase", "Mention", "clean_wikitext", "connect", "fit", "load"]
 
 _HOMES = {
     "Extractor": "extraction.extractor",
@@ -24,6 +24,7 @@ _HOMES = {
     "Mention": "extraction.results",
     "clean_wikitext": "wikipedia.cleaning",
     "connect": "api",
+    "fit": "api",
     "load": "api",
 }
 

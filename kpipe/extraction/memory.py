@@ -15,10 +15,10 @@ from kpipe.text.arrays import Floats
 
 Hashes = NDArray[np.uint64]
 
-# In how many documents a phrase was each of these. The first four count documents with gold.
+# In how many documents a phrase was each of these. The first four count documents with gold, and
+# `expected` and `score` add up what the scorer for any encoder gave it.
 COUNTS = ("candidate", "expected", "gold", "gold, but no candidate", "seen", "whole", "early", "score")
 N_FEATURES = 2 * 9  # for the phrase and for its last word
-SURPRISE, SURPRISE_OF_LAST_WORD = 0, 9  # two of their columns
 _PRIOR_GOLD = 1.0  # as if every phrase had been gold once, and was expected to be
 _PRIOR_DOCUMENTS = 2.0
 
@@ -36,6 +36,11 @@ class Memory(NamedTuple):
         sums = [np.bincount(rows, column, len(distinct)) for column in counts.T]
         return cls(distinct, np.stack(sums, 1).astype(np.float32))
 
+    @classmethod
+    def merged(cls, parts: Iterable["Memory"]) -> "Memory":
+        """The sum of one part or more."""
+        return cls.summed(*map(np.concatenate, zip(*parts, strict=True)))
+
     def pruned(self) -> "Memory":
         """Without the many phrases that say nothing: see `is_telling`."""
         kept = is_telling(self.counts)
@@ -43,6 +48,8 @@ class Memory(NamedTuple):
 
     def look_up(self, hashes: Hashes) -> Floats:
         """The row of each hash, or zeros."""
+        if not len(self.hashes):
+            return np.zeros((*hashes.shape, len(COUNTS)), np.float32)
         rows = np.searchsorted(self.hashes, hashes).clip(max=len(self.hashes) - 1)
         found: Floats = np.where((self.hashes[rows] == hashes)[..., None], self.counts[rows], 0)
         return found
@@ -71,7 +78,10 @@ def is_telling(counts: Floats) -> NDArray[np.bool_]:
 
 
 def memory_features(counts: Floats) -> Floats:
-    """From `COUNTS` of shape (phrases, 2, counts). A phrase that is not remembered gets zeros."""
+    """From `COUNTS` of shape (phrases, 2, counts). A phrase that is not remembered gets zeros.
+
+    The first feature is how much more often it was gold than expected. Then come four rates, and four counts.
+    """
     counts = np.maximum(counts, 0) * is_telling(counts)[..., None]
     candidate, expected, gold, gold_only, seen, whole, early, score = np.moveaxis(counts, -1, 0)
     surprise = np.log((gold + _PRIOR_GOLD) / (expected + _PRIOR_GOLD))

@@ -7,14 +7,21 @@ from typing import Any
 from kpipe.errors import InputError
 
 FORMAT = 2  # from 2, a tagger may have a scorer and says its language
+FITTED_KIND = "labeller"  # what `kpipe.fit` gives
 
 
 def write_config(folder: Path, kind: str, **fields: object) -> None:
+    """Mark a folder as a model of this kind, a key of `TRAINED`, with any settings of its own."""
     config = {"kpipe_model": kind, "format": FORMAT, **fields}
     (folder / "config.json").write_text(json.dumps(config, indent=2), "utf-8")
 
 
 def read_config(folder: Path) -> dict[str, Any]:
+    """What `write_config` wrote.
+
+    Raises:
+        InputError: If the folder holds no model, or one of a newer format.
+    """
     try:
         config: dict[str, Any] = json.loads((folder / "config.json").read_text("utf-8"))
         version, _ = config["format"], config["kpipe_model"]
@@ -23,3 +30,11 @@ def read_config(folder: Path) -> dict[str, Any]:
     if version > FORMAT:
         raise InputError(f"{folder} is a model of format {version}, newer than {FORMAT}: upgrade kpipe.")
     return config
+
+
+def is_fitted_labeller(folder: Path) -> bool:
+    """Whether the folder holds what `kpipe.fit` gives."""
+    try:
+        return bool(read_config(folder)["kpipe_model"] == FITTED_KIND)
+    except InputError:
+        return False

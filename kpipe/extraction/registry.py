@@ -23,6 +23,7 @@ BASELINES = {
 # By the `kpipe_model` of a folder's config.json. Each has a class method `load(folder)`.
 TRAINED = {
     "tagger": "kpipe.tagger.model:Tagger",
+    "labeller": "kpipe.fitting.labeller:FittedLabeller",
     "scienceie": "kpipe.scienceie.system:MentionExtractor",
 }
 BUILT_IN = (*LABELLERS, *BASELINES)

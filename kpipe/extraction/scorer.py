@@ -123,9 +123,12 @@ class Scorer:
         if remembered is None and self.memory:
             remembered = self.memory.features(features.phrases)
         logits = settle_nested(features, self.logits(features, evidence, remembered), self.repeat_penalty)
+        return Ranking(features.phrases, self.probabilities(logits), threshold=self.threshold)
+
+    def probabilities(self, logits: Floats) -> Floats:
+        """Calibrated, from the network's logits."""
         factor, shift = self.calibration
-        probabilities = np.exp(-np.logaddexp(0, -(factor * logits + shift)))
-        return Ranking(features.phrases, probabilities, threshold=self.threshold)
+        return np.exp(-np.logaddexp(0, -(factor * logits + shift)))
 
     def logits(self, features: Features, evidence: Evidence, remembered: Floats | None = None) -> Floats:
         """What `ScorerNetwork` gives for each phrase."""
@@ -146,7 +149,7 @@ class Scorer:
             hidden += remembered @ weights["from_memory.weight"].T
         hidden = np.maximum(hidden, 0) @ weights["middle.weight"].T + weights["middle.bias"]
         logits: Floats = np.maximum(hidden, 0) @ weights["output.weight"][0] + weights["output.bias"]
-        return logits if remembered is None else logits + remembered @ weights["memory_to_output.weight"][0]
+        return logits if remembered is None else logits + remembered @ weights["head.weight"][0]
 
 
 @cache

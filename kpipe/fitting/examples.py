@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 import torch
@@ -10,11 +11,12 @@ from torch import Tensor
 
 from kpipe.extraction.candidates import find_candidates
 from kpipe.extraction.features import Features
-from kpipe.extraction.phrases import Ranking, phrase_keys
+from kpipe.extraction.phrases import Phrases, Ranking, phrase_keys
 from kpipe.extraction.scorer import Evidence, Scorer
 from kpipe.extraction.symbols import word_classes
 from kpipe.labelling.probe import Probe, context_inputs, piece_signals
 from kpipe.labelling.salience import SalienceLabeller
+from kpipe.languages import Language
 from kpipe.system.parallel import map_on_threads
 from kpipe.system.progress import progress
 from kpipe.text.arrays import Bools, Floats, Ints
@@ -51,9 +53,7 @@ class Examples:
     def is_gold(self) -> Bools:
         """Which candidate phrases are gold ones, in any inflection."""
         phrases = self.features.phrases
-        gold = [set(phrase_keys(of_text, phrases.words.language)) for of_text in self.gold]
-        pairs = zip(phrases.text_ids.tolist(), phrases.stems, strict=True)
-        return np.array([stem in gold[text] for text, stem in pairs], np.bool_)
+        return is_gold(phrases, gold_keys(self.gold, phrases.words.language))
 
     @cached_property
     def cut_shares(self) -> Floats:
@@ -68,6 +68,18 @@ class Examples:
     def phrase_bounds(self) -> Ints:
         """Where each text's phrases start."""
         return np.searchsorted(self.features.phrases.text_ids, np.arange(len(self.gold) + 1))
+
+
+def gold_keys(gold: Sequence[list[str]], language: Language) -> list[set[str]]:
+    """For each text, what `Phrases.stems` would be for its gold keyphrases."""
+    keys = iter(phrase_keys([phrase for of_text in gold for phrase in of_text], language))
+    return [set(islice(keys, len(of_text))) - {""} for of_text in gold]
+
+
+def is_gold(phrases: Phrases, keys: list[set[str]]) -> Bools:
+    """Which phrases are among their texts' `gold_keys`."""
+    pairs = zip(phrases.text_ids.tolist(), phrases.stems, strict=True)
+    return np.array([stem in keys[text] for text, stem in pairs], np.bool_)
 
 
 def read_examples(

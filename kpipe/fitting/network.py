@@ -7,14 +7,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kpipe.extraction.features import N_PLACES
-from kpipe.extraction.memory import N_FEATURES, SURPRISE, SURPRISE_OF_LAST_WORD
+from kpipe.extraction.memory import N_FEATURES
 from kpipe.extraction.scorer import Scorer
 from kpipe.fitting.batches import Batch
 from kpipe.labelling.probe import Probe, spelling_inputs
 
 _MIN_SCALE = 0.3  # so that a rare feature is not blown up
 _N_MASKS = 64
-_SURPRISE_WEIGHTS = (0.8, 0.2)
+# What fits on a thousand abstracts, theses or questions agree on, for each of `memory_features`.
+_MEMORY_WEIGHTS = (0.5, 0.6, 0.3, -0.1, 0.7, -0.15, 0, 0.8, -0.1, 0.1, *[0] * 8)
 _INPUT_DROPOUT = 0.2
 # The share of texts shown with no context signals, so that a tagger's poorer ones do little harm.
 _CONTEXT_DROPOUT = 0.3
@@ -60,20 +61,18 @@ class ScorerNetwork(nn.Module):
         self.has_memory = sample.remembered.shape[1] > 0
         if self.has_memory:
             self.from_memory = nn.Linear(N_FEATURES, sizes.hidden_width, bias=False)
-            self.memory_to_output = nn.Linear(N_FEATURES, 1, bias=False)
+            self.head = nn.Linear(N_FEATURES, 1, bias=False)
 
     def start_from(self, scorer: Scorer) -> None:
-        """Take a scorer's weights. What it lacks starts with no effect, but for the memory's surprises."""
+        """Take a scorer's weights. What it lacks starts with no effect, but for the memory's `head`."""
         for name, weight in self.named_parameters():
-            if name.startswith(("from_signals", "from_text", "from_memory", "memory_to_output")):
+            if name.startswith(("from_signals", "from_text", "from_memory", "head")):
                 nn.init.zeros_(weight)
         self.load_state_dict(
             {name: torch.tensor(weight) for name, weight in scorer.weights.items()}, strict=False
         )
         if self.has_memory:
-            self.memory_to_output.weight.data[0, [SURPRISE, SURPRISE_OF_LAST_WORD]] = torch.tensor(
-                _SURPRISE_WEIGHTS
-            )
+            self.head.weight.data[0] = torch.tensor(_MEMORY_WEIGHTS)
 
     def forward(self, batch: Batch) -> Tensor:
         """The logit that each phrase is a keyphrase."""
@@ -91,7 +90,7 @@ class ScorerNetwork(nn.Module):
             hidden = hidden + self.from_memory(batch.remembered)
         logits: Tensor = self.output(self.middle(hidden.relu()).relu())
         if self.has_memory:
-            logits = logits + self.memory_to_output(batch.remembered)
+            logits = logits + self.head(batch.remembered)
         return logits[:, 0]
 
     def _signals(self, probe: Probe, inputs: Tensor) -> Tensor:

@@ -49,7 +49,7 @@ def train_scorer(
             schedule=schedule,
             checkpoint=Path(scratch, "checkpoint.safetensors"),
         )
-    return {name: weight.numpy() for name, weight in network.state_dict().items()}
+    return {name: weight.numpy().copy() for name, weight in network.state_dict().items()}
 
 
 class _Mixture:

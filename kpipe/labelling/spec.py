@@ -1,38 +1,27 @@
 """Which labeller, exactly: all that its labels depend on, known without loading a model."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import AfterValidator
+from typing import TYPE_CHECKING, Any
 
 from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
-from kpipe.errors import InputError
+from kpipe.errors import InputError, unknown
 from kpipe.extraction.fingerprint import analysis_fingerprint
+from kpipe.extraction.model_folders import FITTED_KIND, read_config
 from kpipe.extraction.registry import LABELLERS
-from kpipe.extraction.scorer import Scorer, default_scorer
+from kpipe.extraction.scorer import SCORER_FILE, Scorer, default_scorer
 from kpipe.languages import ENGLISH, Language, find_language
-from kpipe.system.hashing import hash_folder
+from kpipe.system.hashing import hash_file, hash_folder
 
 if TYPE_CHECKING:
     from kpipe.labelling.labeller import Labeller
 
 DEFAULT_ENCODERS = ENGLISH.encoders
-
-
-def check_method(method: str) -> str:
-    """The name of a labeller, or an InputError that lists them."""
-    if method not in LABELLERS:
-        raise InputError(f"The labeller must be {' or '.join(map(repr, LABELLERS))}, not {method!r}.")
-    return method
-
-
-Method = Annotated[str, AfterValidator(check_method)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +36,9 @@ class LabellerSpec:
         heads: The attention heads, for a labeller that reads them.
         precision: `KPIPE_PRECISION`, or `auto` for each machine's fastest, so that machines share labels.
         pipeline_revision: The spaCy pipeline's version, or the hash of its folder.
+        scorer_hash: The hash of a fitted labeller's scorer. None is for the language's own.
+        fitted: That labeller's name.
+        scorer_file: Where its scorer lies.
         encoder: The encoder's name or folder.
         pipeline: The spaCy pipeline's name or folder, unless it is the language's own.
         weights_id: What the encoder is known by, which chooses its scorer.
@@ -64,6 +56,9 @@ class LabellerSpec:
     pipeline: str | None = field(compare=False)
     weights_id: str = field(compare=False, repr=False)
     on_cpu: bool = field(compare=False, repr=False)
+    scorer_hash: str | None = None
+    fitted: str | None = field(default=None, compare=False)
+    scorer_file: Path | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def resolve(
@@ -104,10 +99,37 @@ class LabellerSpec:
             on_cpu=Hardware.detect().is_cpu,
         )
 
+    @classmethod
+    def of_fitted(cls, folder: Path, name: str | None = None, pipeline: str | None = None) -> "LabellerSpec":
+        """The spec of the fitted labeller in a folder. Builds call it `name`, or by its folder.
+
+        Raises:
+            InputError: If the folder holds none, or its encoder is not the one that it was fitted with.
+        """
+        config, name = read_config(folder), name or folder.name
+        if config["kpipe_model"] != FITTED_KIND:
+            raise InputError(
+                f"{name!r} is a {config['kpipe_model']} model, not a labeller from train-labeller."
+            )
+        if not {"encoder", "heads", "language"} <= config.keys():
+            raise InputError(f"{folder / 'config.json'} is damaged.")
+        spec = cls.resolve(
+            "salience", config["encoder"], config["heads"], pipeline, find_language(config["language"])
+        )
+        scorer_file = folder / SCORER_FILE
+        if Scorer.load(scorer_file).encoder not in (None, spec.weights_id):
+            raise InputError(
+                f"{name!r} was fitted with other weights than {spec.encoder!r} now has. "
+                "Fit it again, or name the right `encoder` in its config.json."
+            )
+        return replace(spec, scorer_hash=hash_file(scorer_file), fitted=name, scorer_file=scorer_file)
+
     def scorer(self) -> Scorer | None:
         """The scorer that this labeller uses, if any."""
         if not _class_of(self.method).uses_scorer:
             return None
+        if self.scorer_file:
+            return Scorer.load(self.scorer_file)
         return default_scorer(find_language(self.language), self.weights_id, self.heads)
 
 
@@ -164,5 +186,7 @@ def pipeline_revision(name: str | None, language: Language = ENGLISH) -> str:
 
 
 def _class_of(method: str) -> "type[Labeller]":
-    labeller: type[Labeller] = resolve_name(LABELLERS[check_method(method)])
+    if method not in LABELLERS:
+        raise unknown("labeller", method, LABELLERS)
+    labeller: type[Labeller] = resolve_name(LABELLERS[method])
     return labeller

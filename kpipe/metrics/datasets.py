@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from kpipe.documents.columns import GOLD_NAMES, is_missing
 from kpipe.documents.formats import without_compression
 from kpipe.documents.reading import Columns, Document, read_documents
 from kpipe.errors import InputError
+from kpipe.extraction.extractor import checked_strings, with_titles
 from kpipe.system.paths import as_text
 from kpipe.text.titles import as_heading
 
@@ -48,6 +50,28 @@ class Dataset:
             raise InputError(f"{name} has no document with keyphrases.")
         return cls(texts, keyphrases)
 
+    @classmethod
+    def of(
+        cls,
+        texts: Iterable[str],
+        keyphrases: Iterable[Iterable[str]],
+        titles: Iterable[str | None] | None = None,
+    ) -> "Dataset":
+        """From a caller's lists. A missing list of keyphrases, None or a table's NaN, is the empty one.
+
+        Raises:
+            TypeError: If a list is one string, or holds what is no string.
+            InputError: If the lists differ in length.
+        """
+        if titles is not None:
+            texts = (as_heading(title, text) + text for text, title in with_titles(texts, titles))
+        checked = list(checked_strings(texts, "texts"))
+        cells = (() if cell is None or isinstance(cell, float) else cell for cell in keyphrases)
+        gold = [_stripped(checked_strings(cell, f"keyphrases[{i}]")) for i, cell in enumerate(cells)]
+        if len(gold) != len(checked):
+            raise InputError(f"There are {len(checked):,} texts, but {len(gold):,} lists of `keyphrases`.")
+        return cls(checked, gold)
+
     def take(self, rows: list[int]) -> "Dataset":
         """The dataset of just these rows, counted from 0."""
         return Dataset([self.texts[i] for i in rows], [self.keyphrases[i] for i in rows])
@@ -78,6 +102,10 @@ def _gold_phrases(document: Document, where: str) -> list[str]:
     phrases = _split(cell.strip(), where) if isinstance(cell, str) else cell
     if not (isinstance(phrases, list) and all(isinstance(phrase, str) for phrase in phrases)):
         raise InputError(f"{where} has no list of `keyphrases`, but {cell!r:.60}.")
+    return _stripped(phrases)
+
+
+def _stripped(phrases: Iterable[str]) -> list[str]:
     return [phrase.strip() for phrase in phrases if phrase.strip()]
 
 
