@@ -28,6 +28,10 @@ deployments:
 
   - <<: *shared
     name: default
+    entrypoint: kpipe.flows.train_labeller.train_labeller
+
+  - <<: *shared
+    name: default
     entrypoint: kpipe.flows.train_tagger.train_tagger
 
   - <<: *shared

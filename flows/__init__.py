@@ -8,6 +8,7 @@ import kpipe.tasks  # noqa: F401 (turns Prefect's usage reports off before it is
 NAMES = (
     "label-wikipedia",
     "label-documents",
+    "train-labeller",
     "train-tagger",
     "train-scienceie",
     "scienceie-tables",

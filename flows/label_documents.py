@@ -3,9 +3,8 @@ from kpipe.documents.reading import Columns
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Heads, Name, Text
 from kpipe.flows.recording import recorded_flow
-from kpipe.labelling.spec import Method
 from kpipe.tasks.documents import find_documents, read_corpus
-from kpipe.tasks.labellers import choose_labeller
+from kpipe.tasks.labellers import choose_labeller, find_labeller
 from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_name
 from kpipe.tasks.sources import Source
@@ -18,7 +17,7 @@ def label_documents(
     corpus: Name | None = None,
     text_column: Text | None = None,
     id_column: Text | None = None,
-    labeller: Method = "salience",
+    labeller: Text = "salience",
     encoder: Text | None = None,
     heads: Heads | None = None,
     cluster: Text | None = None,
@@ -30,16 +29,17 @@ def label_documents(
         corpus: The corpus's name. By default, the source's.
         text_column: The column with the text, if it has no usual name such as `text` or `abstract`.
         id_column: The column with the ids. By default `id`, or else the row's number.
-        labeller: `salience`, or the paper's `cosine`.
+        labeller: `salience`, the paper's `cosine`, or a model from `train-labeller`.
         encoder: A model on Hugging Face, or a folder. By default, the labeller's own.
         heads: The attention heads for `salience`, from `calibrate-heads`.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
+    choice = find_labeller(labeller)
     with claim_name("corpus", corpus, Source.of_files(source)) as claim, workers(cluster) as pool:
         files, origin = find_documents(source)
         documents = read_corpus(origin, files, Columns(text_column, id_column))
-        spec = pool.run(choose_labeller, labeller, encoder, heads, settings.spacy_pipeline())
-        shards = label_texts(pool, documents, [origin], spec)
+        spec = pool.run(choose_labeller, choice, encoder, heads, settings.spacy_pipeline())
+        shards = label_texts(pool, documents, [origin, *choice.stored], spec)
         build = assemble_build(documents, shards, spec)
         claim.publish(build)
     return summaries.of_build(claim.name, build, shards)

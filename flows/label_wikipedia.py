@@ -2,8 +2,7 @@ from kpipe import settings
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Heads, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
-from kpipe.labelling.spec import Method
-from kpipe.tasks.labellers import choose_labeller
+from kpipe.tasks.labellers import choose_labeller, find_labeller
 from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_name
 from kpipe.tasks.sources import Source
@@ -16,7 +15,7 @@ def label_wikipedia(
     source: Text = "sample",
     corpus: Name | None = None,
     max_sentences: Count | None = None,
-    labeller: Method = "salience",
+    labeller: Text = "salience",
     encoder: Text | None = None,
     heads: Heads | None = None,
     seed: Natural = 0,
@@ -28,23 +27,23 @@ def label_wikipedia(
         source: `sample`, `random`, a wiki's name such as `enwiki`, or a dump's file, folder, glob or URL.
         corpus: The corpus's name. By default, the source's.
         max_sentences: Label a random sample of this size, drawn from the whole source.
-        labeller: `salience`, or the paper's `cosine`.
+        labeller: `salience`, the paper's `cosine`, or a model from `train-labeller`.
         encoder: A model on Hugging Face, or a folder. By default, the labeller's own.
         heads: The attention heads for `salience`, from `calibrate-heads`.
         seed: Decides the sample.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
-    pipeline = settings.spacy_pipeline()
+    choice, pipeline = find_labeller(labeller), settings.spacy_pipeline()
     with (
         claim_name("corpus", corpus, Source.of_wiki(source)) as claim,
         fetched_dump(source, max_sentences) as dumps,
         workers(cluster) as pool,
     ):
-        spec = pool.run(choose_labeller, labeller, encoder, heads, pipeline)
+        spec = pool.run(choose_labeller, choice, encoder, heads, pipeline)
         sentences = gather_sentences(
             pool, dumps, max_sentences, seed, any_language=bool(encoder and pipeline)
         )
-        shards = label_texts(pool, sentences, dumps, spec)
+        shards = label_texts(pool, sentences, [*dumps, *choice.stored], spec)
         build = assemble_build(sentences, shards, spec)
         claim.publish(build)
     return summaries.of_build(claim.name, build, shards)

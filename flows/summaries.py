@@ -8,6 +8,7 @@ from typing import Any
 
 from prefect import runtime
 
+from kpipe.fitting.summary import MEASURES, FitSummary
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.manifests import StoredMetric
 
@@ -62,6 +63,21 @@ def of_model(name: str, model: Artifact) -> Summary:
         tables=[[{"on": m.dataset, "metric": m.metric, "value": round(m.value, 3)} for m in final]],
         next_command=f"echo 'Any text of yours.' | kpipe extract --model {name}",
         artifact_id=model.key,
+    )
+
+
+def of_labeller(name: str, labeller: Artifact) -> Summary:
+    """A fitted labeller's held-out scores before and after, and how much of the gold could be found."""
+    fit = FitSummary.load(labeller.folder)
+    rows = [
+        {"held out": model} | {title: round(100 * scores[key], 1) for key, title in MEASURES.items()}
+        for model, scores in (("salience", fit.before), (name, fit.after))
+    ]
+    return Summary(
+        headline=f"{of_model(name, labeller).headline}\n{fit.describe_data()}",
+        tables=[rows],
+        next_command=f"kpipe run label-documents -p source=… -p labeller={name}",
+        artifact_id=labeller.key,
     )
 
 

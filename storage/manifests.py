@@ -70,6 +70,12 @@ class StoredLabeller:
     heads: str | None
     precision: str
     language: str = "en"  # format 1 had no other
+    fitted: str | None = None  # the name of a fitted labeller
+
+    @property
+    def name(self) -> str:
+        """What the user called it."""
+        return self.fitted or self.method
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,7 +59,7 @@ class Report:
             subtitle="; ".join(map(_when_made, subjects)),
             gold_scores=self._own_gold_scores(scores),
             counts=build.manifest.counts if build else {},
-            evaluated_as=self._name if self._model or not build else build.manifest.labeller.method,
+            evaluated_as=self._name if self._model or not build else build.manifest.labeller.name,
             gold_sections=self._gold_sections(scores),
             documents=report_corpus.top_phrases(self._connection, build, sentences) if build else [],
             sentences=sentences,

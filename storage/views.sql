@@ -199,7 +199,8 @@ WHERE (is_current OR folder_key IS NOT NULL) AND fail_on(fault_of(kind_pattern, 
 CREATE VIEW builds AS
 SELECT
     name AS corpus, key AS build_id, is_current,
-    parameters ->> '$$.labeller.method' AS labeller, notes ->> '$$.labeller.encoder' AS encoder,
+    coalesce(notes ->> '$$.labeller.fitted', parameters ->> '$$.labeller.method') AS labeller,
+    notes ->> '$$.labeller.encoder' AS encoder,
     (counts ->> 'documents')::BIGINT AS documents, (counts ->> 'sentences')::BIGINT AS sentences,
     (counts ->> 'keyphrases')::BIGINT AS keyphrases, run_id, created_at::TIMESTAMP AS created_at
 FROM named('corpus', 'build');

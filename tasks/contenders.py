@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from kpipe import settings
 from kpipe.extraction.fingerprint import analysis_fingerprint
+from kpipe.extraction.model_folders import is_fitted_labeller
 from kpipe.extraction.registry import LABELLERS, load_model
 from kpipe.labelling.spec import DEFAULT_ENCODERS, LabellerSpec, load_labeller
 from kpipe.languages import ENGLISH
@@ -81,10 +82,12 @@ def trained_contender(name: str, model: Artifact | Path) -> Contender:
     """A model of the store, current or not, or one in a folder, to be scored under this name."""
     from kpipe.encoding.hardware import Hardware
 
+    folder, stored = (model.folder, [model]) if isinstance(model, Artifact) else (model, [])
+    if is_fitted_labeller(folder):
+        spec = LabellerSpec.of_fitted(folder, name)
+        return Contender(name, _text_analysis() | keyed_fields(spec), spec, stored)
     identity = _text_analysis() | {"precision": Hardware.detect().precision}
-    if isinstance(model, Artifact):
-        return Contender(name, identity, model.folder, [model])
-    return Contender(name, identity | {"sha256": hash_folder(model)}, model)
+    return Contender(name, identity if stored else identity | {"sha256": hash_folder(folder)}, folder, stored)
 
 
 def _labeller(method: str, encoder: str | None, heads: str | None) -> Contender:

@@ -72,9 +72,9 @@ def find_datasets(sources: list[str], text_column: str | None) -> dict[str, Inpu
     return datasets
 
 
-def find_dataset(source: str) -> tuple[str, InputFile]:
+def find_dataset(source: str, text_column: str | None = None) -> tuple[str, InputFile]:
     """As `find_datasets`, for a source that must hold just one: its name and its file."""
-    found = find_datasets([source], None)
+    found = find_datasets([source], text_column)
     if len(found) > 1:
         raise InputError(f"{source} holds {len(found)} datasets. Give one of them.")
     return found.popitem()

@@ -51,6 +51,12 @@ class Source:
         return cls(" and ".join(f"the corpus {corpus!r}" for corpus in corpora), "-".join(corpora))
 
     @classmethod
+    def of_gold(cls, dataset: str) -> "Source":
+        """The `dataset` of `train-labeller`. Its plain name is left for a tagger of the same file."""
+        files = cls.of_files(dataset)
+        return cls(files.location, f"{files.default_name}-labeller")
+
+    @classmethod
     def of_brat(cls, data: str | None) -> "Source":
         """The `data` of `train-scienceie`."""
         return cls(cls.of_files(data).location if data else "ScienceIE 2017", "scienceie")

@@ -27,7 +27,7 @@ def teacher_of(builds: list[Artifact]) -> str:
         )
     if len({build.manifest.files.get(SCORER_FILE) for build in builds}) > 1:
         raise InputError(
-            "The corpora have different labellers: another encoder, or another version of kpipe, made some. "
+            "The corpora have different labellers: another fit, encoder or version of kpipe made some. "
             "Label them again with one."
         )
     return builds[0].manifest.labeller.encoder
@@ -44,6 +44,10 @@ def teach_tagger(draft: Draft, builds: list[Artifact], encoder: EncoderSpec, epo
     checkpoint, language = Checkpoint.find(encoder.name), find_language(builds[0].manifest.labeller.language)
     scorer = next(map(Scorer.load, builds[0].files(SCORER_FILE)), None)
     if scorer and scorer.encoder not in (None, weights_id(checkpoint.folder)):
+        if scorer.memory:
+            raise InputError(
+                "A fitted labeller teaches only a tagger with its own encoder: leave `encoder` out."
+            )
         scorer = default_scorer(language)  # the teacher's reads signals that these vectors cannot give
     corpora = [build.files("sentences-*") for build in builds]
     files = [file for of_build in corpora for file in of_build]

@@ -92,7 +92,7 @@ def _export_corpus(
         unit=unit,
         counts=counts,
         table_ending=export_format.table_ending,
-        labeller=build.manifest.labeller.method,
+        labeller=build.manifest.labeller.name,
         choice=choice,
         wiki=WikiTerms.of(corpus.sentence_files) if is_from_wiki else None,
         lineage=map(shown, tree(build).lines()),
