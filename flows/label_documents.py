@@ -1,3 +1,5 @@
+"""The flow `label-documents`."""
+
 from kpipe import settings
 from kpipe.documents.reading import Columns
 from kpipe.flows import summaries
@@ -25,7 +27,7 @@ def label_documents(
     """Label the keyphrases of your own documents, each read whole.
 
     Args:
-        source: A text, JSONL, CSV, TSV or Parquet file, or a folder or glob of them.
+        source: A document or a table of them, or a folder, glob or URL of such files.
         corpus: The corpus's name. By default, the source's.
         text_column: The column with the text, if it has no usual name such as `text` or `abstract`.
         id_column: The column with the ids. By default `id`, or else the row's number.

@@ -1,3 +1,5 @@
+"""The flow `label-wikipedia`."""
+
 from kpipe import settings
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Heads, Name, Natural, Text

@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 
 from kpipe.documents.reading import Columns
 from kpipe.errors import InputError, unknown
-from kpipe.extraction.model_folders import FITTED_KIND
 from kpipe.labelling.spec import LabellerSpec
 from kpipe.metrics.datasets import Dataset
 from kpipe.metrics.records import Metric
@@ -39,7 +38,7 @@ def find_unlabelled(corpus: str) -> Artifact:
     return read_corpus(origin, files, Columns())
 
 
-@stage(FITTED_KIND, version=1)
+@stage("labeller", version=1)
 def fit_labeller(
     draft: Draft,
     dataset: InputFile,

@@ -78,7 +78,7 @@ def _starting_network(start: Scorer, documents: list[Document], embeddings: Tens
     sample = draw_batch([GoldSet(documents)], _SAMPLE_WORDS)
     network = ScorerNetwork(sample, embeddings, Sizes() if start.encoder else Sizes(n_signals=0)).eval()
     network.start_from(start)
-    network.output.bias += shift_to_rate(network(sample).numpy(), sample.targets.numpy() > 0)
+    network.output.bias.data += shift_to_rate(network(sample).numpy(), sample.targets.numpy() > 0)
     return network
 
 

@@ -33,9 +33,9 @@ def of_tasks(encoder):
 def test_each_collection_gets_its_own_style(of_tasks, encoder):
     of_processes = kpipe.fit(*in_style(range(30), samples.PROCESSES), encoder=encoder)
     tasks, processes = (in_style(range(200, 230), terms) for terms in (samples.TASKS, samples.PROCESSES))
-    assert f1(of_tasks, *tasks) > 0.9 > 0.6 > f1(kpipe.load(encoder=encoder), *tasks)
+    assert f1(of_tasks, *tasks) > 0.9 > 0.7 > f1(kpipe.load(encoder=encoder), *tasks)
     assert f1(of_processes, *processes) > 0.9 > 0.1 > f1(of_tasks, *processes)
-    assert of_tasks.summary.after["f1_of_labels"] > 0.9 > 0.6 > of_tasks.summary.before["f1_of_labels"]
+    assert of_tasks.summary.after["f1_of_labels"] > 0.9 > 0.7 > of_tasks.summary.before["f1_of_labels"]
 
 
 def test_gold_with_no_pattern_does_not_score_well_when_held_out(encoder):

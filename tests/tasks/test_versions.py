@@ -17,7 +17,7 @@ from safetensors.numpy import load_file
 from kpipe.storage.store import Store
 from kpipe.system.hashing import hash_json
 from kpipe.wikipedia.english import ENGLISH
-from tests.samples import dump, page
+from tests.samples import dump, page, write_dataset
 
 ROOT = Path(__file__).parents[2]
 PINNED = json.loads(Path(__file__).with_name("pinned.json").read_text())
@@ -86,6 +86,9 @@ def test_every_stage_is_pinned():
 def test_a_stage_gives_what_its_version_gave(request, run, encoder, tmp_path, kind):
     if kind == "cleaned":
         artifacts = cleaned_wikitext(run, encoder, tmp_path)
+    elif kind == "labeller":
+        run("train-labeller", dataset=write_dataset(tmp_path / "gold.jsonl"), encoder=encoder)
+        artifacts = list(Store.open().artifacts(kind))
     else:
         artifacts = list(request.getfixturevalue("calibrated").artifacts(kind))
     found = [artifacts[0].manifest.version, *fingerprint(artifacts)]
