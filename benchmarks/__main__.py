@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
-from benchmarks import extraction, interfaces, pipeline, scale
+from benchmarks import extraction, interfaces, pipeline, readers, scale
 from kpipe.display.tables import print_records
 
 PARTS = {
     "extraction": extraction.tables,
     "cleaning": pipeline.cleaning,
+    "readers": readers.tables,
     "flow": pipeline.flow,
     "commands": interfaces.tables,
     "memory": scale.memory,
