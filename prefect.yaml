@@ -52,4 +52,8 @@ deployments:
 
   - <<: *shared
     name: default
+    entrypoint: kpipe.flows.build_documents.build_documents
+
+  - <<: *shared
+    name: default
     entrypoint: kpipe.flows.build_all.build_all

@@ -14,6 +14,7 @@ NAMES = (
     "scienceie-tables",
     "evaluate",
     "calibrate-heads",
+    "build-documents",
     "build-all",
 )
 

@@ -9,6 +9,7 @@ from typing import Any
 from prefect import runtime
 
 from kpipe.fitting.summary import MEASURES, FitSummary
+from kpipe.metrics.comparison import MIN_TEXTS
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.manifests import StoredMetric
 
@@ -97,6 +98,25 @@ def of_scores(scored: list[Artifact], headline: str, next_command: str) -> Summa
     return Summary(
         headline=headline, tables=[list(table.values()) for table in rows.values()], next_command=next_command
     )
+
+
+def of_documents(
+    corpus: str,
+    build: Artifact,
+    shards: list[Artifact],
+    models: dict[str, Artifact],
+    scored: list[Artifact],
+    n_held_out: int | None,
+) -> Summary:
+    """A build and its models by their names. With gold, their scores on the `n_held_out` texts of it."""
+    parts = [of_build(corpus, build, shards), *(of_model(name, model) for name, model in models.items())]
+    if n_held_out is not None:
+        parts[1:] = [replace(part, tables=[]) for part in parts[1:]]  # those on gold say more
+        headline = f"Scores in percent on the {n_held_out:,} texts of the gold that are held out."
+        if n_held_out < MIN_TEXTS:
+            headline += f" It takes {MIN_TEXTS} to tell a worse model, so none is held back: add more gold."
+        parts.append(of_scores(scored, headline, ""))
+    return replace(joined(parts), next_command=f"kpipe report {corpus}", artifact_id=build.key)
 
 
 def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:

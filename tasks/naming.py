@@ -1,7 +1,7 @@
 """Choosing, looking up and moving the names of corpora and models."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 
 from filelock import Timeout
@@ -101,12 +101,19 @@ def claim_name(space: Space, name: str | None, source: Source) -> Iterator[Claim
         yield Claim(space, chosen, source, is_default=name is None)
 
 
-def default_name(space: Space, source: Source, parameter: str | None = None) -> str:
+def claim_model_of(corpus: Claim, source: Source) -> AbstractContextManager[Claim]:
+    """As `claim_name`, for a model that is named after a claimed corpus. It is a default name if that is."""
+    if corpus.is_default:
+        default_name("model", source, "corpus", corpus.name)
+    return claim_name("model", source.default_name, source)
+
+
+def default_name(space: Space, source: Source, parameter: str | None = None, value: str | None = None) -> str:
     """The name of what is made from this source, if the user gives none.
 
     Raises:
         InputError: If that name belongs to something from another source. It advises giving the flow's
-            `parameter`, by default `corpus` or `name`.
+            `parameter`, by default `corpus` or `name`, another name or else `value`, by default that one.
     """
     names, name = Names(Store.open(), space), source.default_name
     # Commands with no parameters mean the built-in sample by `sample`, so no other source may take it.
@@ -117,11 +124,10 @@ def default_name(space: Space, source: Source, parameter: str | None = None) -> 
     if name in names.all():
         owner = source_of(names, name)
         if owner is None:
-            raise _name_taken(space, name, "a source that the store has no record of", parameter)
+            raise _name_taken(space, name, "a source that the store has no record of", parameter, value)
         if owner.location != source.location:
-            raise _name_taken(
-                space, name, owner.location if owner.is_certain else "another source", parameter
-            )
+            made_from = owner.location if owner.is_certain else "another source"
+            raise _name_taken(space, name, made_from, parameter, value)
     return name
 
 
@@ -137,11 +143,14 @@ def _check_uncertain_source(corpora: Names, name: str, build: Artifact) -> None:
             raise _name_taken("corpus", name, "a source that has no text in common with this one")
 
 
-def _name_taken(space: Space, name: str, owner: str, parameter: str | None = None) -> InputError:
+def _name_taken(
+    space: Space, name: str, owner: str, parameter: str | None = None, value: str | None = None
+) -> InputError:
     parameter = parameter or _PARAMETERS[space]
     return InputError(
         f"There is already a {space} {name!r}, made from {owner}. "
-        f"Give this one a name with `-p {parameter}=…`, or replace that one with `-p {parameter}={name}`."
+        f"Give this one a name with `-p {parameter}=…`, "
+        f"or replace that one with `-p {parameter}={value or name}`."
     )
 
 

@@ -1,11 +1,15 @@
 """`kpipe up`, driven as an operator drives it, on a Prefect home of its own."""
 
+import json
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import takewhile
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,6 +23,9 @@ from kpipe.flows import NAMES
 from kpipe.storage import runs
 from kpipe.storage.store import Store
 from tests import samples
+from tests.test_docs import ROOT, blocks
+
+OPERATIONS = ROOT / "docs" / "operations.md"
 
 
 def wait_for(condition):
@@ -72,6 +79,25 @@ def up(environment, stop):
     assert auth[1] not in "".join(greeting) + rest
 
 
+@contextmanager
+def webhook():
+    """A URL on loopback, and the JSON bodies that are posted to it."""
+    posts = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", posts
+        finally:
+            server.shutdown()
+
+
 def kill_worker_and_stop(process):
     """As in a power cut, no run gets to say that it has ended."""
     (watchdog,) = [child for child in psutil.Process(process.pid).children() if "--pool" in child.cmdline()]
@@ -120,6 +146,24 @@ def test_deployments_schedules_and_retries_over_a_crash(encoder, tmp_path, sql):
         served.shell(f"prefect deployment run label-wikipedia/default --watch --watch-interval=1 {given}")
         assert sql("SELECT corpus, sentences FROM builds") == [("wiki", 20)]
 
+        # A scheduled run that loses its documents is held back, and the manual's automation tells of that.
+        samples.write_dump(tmp_path / "cut.xml", 1)
+        with webhook() as (url, posts):
+            (automation,) = [code for code in blocks(OPERATIONS, "sh") if "WEBHOOK_URL" in code]
+            served.shell(f"export WEBHOOK_URL={url}\n{automation}")
+            schedule = (
+                f"cd {tmp_path} && kpipe schedule label-wikipedia --cron '0 0 29 2 *' -p source=cut.xml"
+            )
+            assert "Scheduled label-wikipedia/wiki" in served.shell(
+                f"{schedule} -p corpus=wiki -p encoder={encoder}"
+            )
+            scheduled = api.get("deployments/name/label-wikipedia/wiki").json()
+            assert [each["active"] for each in scheduled["schedules"]] == [True]
+            api.post(f"deployments/{scheduled['id']}/create_flow_run", json={}).raise_for_status()
+            (told,) = wait_for(lambda: [post["text"] for post in posts if "Held back" in post["text"]])
+        assert re.match(r"label-wikipedia failed: .* from 4 to 1\..*kpipe use wiki \w{20}$", told, re.DOTALL)
+        assert sql("SELECT corpus, sentences FROM builds") == [("wiki", 20)]
+
         # A schedule fires. Its run waits for a lock, and dies there with the worker.
         served.shell(next(line for line in served.greeting if "schedule resume" in line))
         deployment = f"deployments/{monthly(api)['id']}"
@@ -155,6 +199,9 @@ def test_deployments_schedules_and_retries_over_a_crash(encoder, tmp_path, sql):
         api = served.api
         assert [schedule["active"] for schedule in monthly(api)["schedules"]] == [True, True]
         assert state(api, run_id) == "CRASHED"
+        assert (
+            api.get("deployments/name/label-wikipedia/wiki").json()["parameters"] == scheduled["parameters"]
+        )
         for kind in ("flow-run retry", "kpipe run"):
             (command,) = [line for line in served.greeting if kind in line]
             served.shell(command)
