@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kpipe.errors import unknown
+from kpipe.errors import InputError, unknown
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.held import HeldBack, all_held
 from kpipe.storage.names import SPACES, Names, Space, spaces_with
@@ -59,3 +59,35 @@ def version_with_id(versions: list[Version], name: str, start: str) -> Version:
     if len(matches) != 1:
         raise unknown(f"build or model of {name!r}:", start, by_id)
     return matches[0]
+
+
+def versions_to_compare(
+    versions: list[Version], name: str, old_id: str | None, new_id: str | None
+) -> tuple[Version, Version]:
+    """An older and a newer one of the versions of `name`, both builds or both models.
+
+    With no ids they are the current one and the last that was held back, or else the one before and the
+    current one. Builds come before models. With `old_id` alone, the other is the current one.
+
+    Raises:
+        InputError: If an id is unknown, or there are no two such versions.
+    """
+    if old_id:
+        old = version_with_id(versions, name, old_id)
+        alike = [version for version in versions if version.space == old.space]
+        new = version_with_id(alike, name, new_id) if new_id else _last(alike, "current")
+        if new is None or new == old:
+            raise InputError(f"Give the id of another version to compare {old.artifact.key} with.")
+        return (new, old) if old.held and not new_id else (old, new)
+    for old_state, new_state in (("current", "held back"), ("earlier", "current")):
+        for space in SPACES:
+            alike = [version for version in versions if version.space == space]
+            if (first := _last(alike, old_state)) and (second := _last(alike, new_state)):
+                return first, second
+    raise InputError(
+        f"The store has no two versions of {name!r} to compare. `kpipe gc --keep 2` keeps the one before."
+    )
+
+
+def _last(versions: list[Version], state: str) -> Version | None:
+    return next((version for version in reversed(versions) if version.state == state), None)

@@ -22,18 +22,17 @@ def objections(name: str, current: Artifact, new: Artifact, gold: Gold) -> list[
         name: The name of the corpus or model.
         current: What that name means now.
         new: What a run has made for it.
-        gold: Datasets that neither model was fitted on. Without any, a model is judged by the held-out
-            score of its own training, if it was trained on gold.
+        gold: Datasets that neither model was fitted on. A model that was trained on gold is also judged
+            by the score that it recorded then, which falls if the gold itself has been spoilt.
     """
     if not current.has_manifest():
         say(f"The current {name!r} is damaged, so the new one cannot be compared with it.")
         return []
     if new.kind == "build":
         return _lost_documents(name, current.manifest, new.manifest)
-    if gold and current.is_whole():
-        compared = {f"F1@10 on {dataset}": _on_gold(name, current, new, dataset, gold) for dataset in gold}
-    else:
-        compared = _by_own_scores(current.manifest, new.manifest)
+    compared = _by_own_scores(current.manifest, new.manifest)
+    if current.is_whole():
+        compared |= {f"F1@10 on {dataset}": _on_gold(name, current, new, dataset, gold) for dataset in gold}
     return [
         f"The new model {name!r} is clearly worse: its {score} is {100 * each.new:.1f}, "
         f"and the current one's is {100 * each.old:.1f}."
@@ -63,7 +62,7 @@ def _by_own_scores(current: Manifest, new: Manifest) -> dict[str, Comparison]:
     before, after = _own_score(current), _own_score(new)
     if current.kind != new.kind or not before or not after:
         return {}
-    return {"F1 on its held-out gold": compare_unpaired(*before, *after)}
+    return {"F1 on the gold that its training held out": compare_unpaired(*before, *after)}
 
 
 def _own_score(model: Manifest) -> tuple[float, int] | None:

@@ -8,6 +8,7 @@ import sys
 import click
 
 from kpipe.cli.catalog import catalog
+from kpipe.cli.diff import diff
 from kpipe.cli.export import export
 from kpipe.cli.extract import extract
 from kpipe.cli.gc import gc
@@ -33,7 +34,7 @@ def kpipe() -> None:
     """
 
 
-for command in (catalog, export, extract, gc, lineage, report, rm, run, schedule, sql, up, use, verify):
+for command in (catalog, diff, export, extract, gc, lineage, report, rm, run, schedule, sql, up, use, verify):
     kpipe.add_command(command)
 
 

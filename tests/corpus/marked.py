@@ -36,16 +36,20 @@ def build_corpus(name, documents):
         for i, (row, (_, columns)) in enumerate(zip(labels, documents, strict=True))
     ]
 
+    def produce(kind, make, inputs):
+        parameters = {"of": documents}
+        derivation = Derivation(kind=kind, version=0, parameters=parameters, notes={}, inputs=inputs)
+        return store.produce(derivation, make)
+
     def make(draft):
-        (texts := draft.scratch / "texts").mkdir()
-        write_parts(map(pa.Table.from_batches, _one_by_one(rows)), texts)
         _write_labels(labels, shard := draft.scratch / "labels.parquet")
         where = {"folder": draft.folder, "scratch": draft.scratch}
-        draft.counts = assemble(sorted(texts.iterdir()), {"a": shard}, split=True, language=ENGLISH, **where)
+        draft.counts = assemble(texts.files(), {"a": shard}, split=True, language=ENGLISH, **where)
 
     store = Store.open()
-    derivation = Derivation(kind="build", version=0, parameters={"of": documents}, notes={}, inputs=[])
-    Names(store, "corpus").point(name, build := store.produce(derivation, make))
+    tables = map(pa.Table.from_batches, _one_by_one(rows))
+    texts = produce("documents", lambda draft: write_parts(tables, draft.folder), [])
+    Names(store, "corpus").point(name, build := produce("build", make, [("texts", texts)]))
     return build
 
 
