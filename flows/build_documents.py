@@ -1,13 +1,16 @@
 """The flow `build-documents`."""
 
+from contextlib import nullcontext
+
 from kpipe import settings
 from kpipe.documents.reading import Columns
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Heads, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
 from kpipe.tasks.documents import find_documents, read_corpus
+from kpipe.tasks.fitting import fit_labeller
 from kpipe.tasks.gold import score_beside_baselines, split_gold
-from kpipe.tasks.labellers import choose_labeller
+from kpipe.tasks.labellers import Choice, choose_labeller, find_labeller
 from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_model_of, claim_name, publishing
 from kpipe.tasks.pretrained import find_encoder
@@ -44,22 +47,29 @@ def build_documents(
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
     gold = split_gold(dataset, text_column) if dataset else None
-    held_out = gold.held_out if gold else {}
+    held_out, pipeline, models = gold.held_out if gold else {}, settings.spacy_pipeline(), {}
     with (
         claim_name("corpus", corpus, Source.of_files(source)) as claim,
         claim_model_of(claim, Source.of_corpora([claim.name])) as tagger_claim,
+        claim_model_of(claim, Source.of_gold_for(claim.name)) if gold else nullcontext() as labeller_claim,
         workers(cluster) as pool,
         publishing(is_guarded=True) as results,
     ):
         files, origin = find_documents(source)
         documents = read_corpus(origin, files, Columns(text_column, id_column))
-        spec = pool.run(choose_labeller, "salience", encoder, heads, settings.spacy_pipeline())
-        shards = label_texts(pool, documents, [origin], spec)
+        choice = find_labeller("salience")
+        spec = pool.run(choose_labeller, choice, encoder, heads, pipeline)
+        if gold and labeller_claim:
+            fitted = pool.run(fit_labeller, gold.for_fitting, None, [], spec, seed)
+            choice, models[labeller_claim.name] = Choice(labeller_claim.name, fitted.folder, [fitted]), fitted
+            spec = pool.run(choose_labeller, choice, None, None, pipeline)
+            results.add(labeller_claim, fitted, held_out)
+        shards = label_texts(pool, documents, [origin, *choice.stored], spec)
         build = assemble_build(documents, shards, spec)
         results.add(claim, build)
-        tagger = pool.run(teach_tagger, [build], find_encoder(teacher_of([build])), epochs or EPOCHS, seed)
-        results.add(tagger_claim, tagger, held_out)
-        models = {claim.name: tagger}
+        vectors = find_encoder(teacher_of([build]))
+        models[claim.name] = pool.run(teach_tagger, [build], vectors, epochs or EPOCHS, seed)
+        results.add(tagger_claim, models[claim.name], held_out)
         scored = score_beside_baselines(models, held_out, encoder, heads)
     return summaries.of_documents(
         claim.name, build, shards, models, scored, gold.n_held_out if gold else None

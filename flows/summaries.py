@@ -113,8 +113,10 @@ def of_documents(
     if n_held_out is not None:
         parts[1:] = [replace(part, tables=[]) for part in parts[1:]]  # those on gold say more
         headline = f"Scores in percent on the {n_held_out:,} texts of the gold that are held out."
-        if n_held_out < MIN_TEXTS:
-            headline += f" It takes {MIN_TEXTS} to tell a worse model, so none is held back: add more gold."
+        if not n_held_out:
+            headline = "The gold is so small that no text of it is held out, so there are no scores."
+        elif n_held_out < MIN_TEXTS:
+            headline += " So few can show only a very large loss: add more gold."
         parts.append(of_scores(scored, headline, ""))
     return replace(joined(parts), next_command=f"kpipe report {corpus}", artifact_id=build.key)
 

@@ -1,6 +1,6 @@
 """The reasons for which a new build or model must not replace the current one unasked."""
 
-from kpipe.metrics.comparison import Comparison, compare_paired, compare_unpaired
+from kpipe.metrics.comparison import PHRASES_PER_TEXT, Comparison, compare_paired, compare_unpaired
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.manifests import Manifest
 from kpipe.system.progress import say
@@ -12,7 +12,6 @@ Gold = dict[str, InputFile]  # datasets by the names of their scores, as from `f
 
 # The figure on its own gold that each kind of model records: its dataset and metric.
 _OWN_SCORES = {"scienceie": ("dev", "typed_f1"), "labeller": ("held out", "f1@10")}
-_PHRASES_PER_TEXT = 5  # the phrases of one text are not independent, so it counts as no more than these
 
 
 def objections(name: str, current: Artifact, new: Artifact, gold: Gold) -> list[str]:
@@ -72,5 +71,5 @@ def _own_score(model: Manifest) -> tuple[float, int] | None:
         each.metric: each.value for each in model.metrics if (each.dataset, each.step) == (dataset, None)
     }
     n_spans = sum(value for name, value in figures.items() if name.endswith(("_hits", "_misses")))
-    n_phrases = int(n_spans) or _PHRASES_PER_TEXT * model.counts.get("held_out", 0)
+    n_phrases = int(n_spans) or PHRASES_PER_TEXT * model.counts.get("held_out", 0)
     return (figures[metric], n_phrases) if metric in figures and n_phrases else None

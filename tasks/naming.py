@@ -75,7 +75,7 @@ def publishing(*, is_guarded: bool) -> Iterator[Results]:
     try:
         yield results
     except InputError as error:
-        if not results.reasons:
+        if not results.reasons or not any(move.space == "corpus" for move in results.moves):
             raise
         # A corpus that has lost its documents may be too small to train on. The loss is the news.
         results.reasons.append(f"The run could not go on from there: {error}")

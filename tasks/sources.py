@@ -57,6 +57,11 @@ class Source:
         return cls(files.location, f"{files.default_name}-labeller")
 
     @classmethod
+    def of_gold_for(cls, corpus: str) -> "Source":
+        """The gold with which `build-documents` labels a corpus, in whichever file."""
+        return cls(f"the gold of the corpus {corpus!r}", f"{corpus}-labeller")
+
+    @classmethod
     def of_brat(cls, data: str | None) -> "Source":
         """The `data` of `train-scienceie`."""
         return cls(cls.of_files(data).location if data else "ScienceIE 2017", "scienceie")

@@ -32,6 +32,8 @@ def use(name: str, artifact_id: str | None) -> None:
             click.echo(f"{version.artifact.key} cannot be used: {damage}.", err=True)
     if artifact_id is None:
         print_table([name, "id", "made (UTC)", ""], map(_row, kept))
+        for reason in dict.fromkeys(" ".join(version.held.reasons) for version in kept if version.held):
+            click.echo(f"Held back. {reason}")
         return
     chosen = version_with_id(kept, name, artifact_id)
     if chosen.held:
@@ -45,6 +47,4 @@ def use(name: str, artifact_id: str | None) -> None:
 
 def _row(version: "Version") -> list[str]:
     state = "" if version.state == "earlier" else str(version.state)
-    if version.held:
-        state += f": {' '.join(version.held.reasons)}"
     return [version.space, version.artifact.key, version.artifact.manifest.created_at[:19], state]

@@ -11,6 +11,7 @@ from kpipe.text.arrays import Ints
 MIN_DROP = 0.02  # of F1: a smaller one does not matter, however sure it is
 MAX_P_VALUE = 0.025  # one-sided, as at the lower end of a 95% interval
 MIN_TEXTS = math.ceil(-math.log2(MAX_P_VALUE))  # with fewer, losing on every text may still be chance
+PHRASES_PER_TEXT = 5  # the phrases of one text are not independent, so it counts as no more than these
 _N_SHUFFLES = 10_000
 
 
@@ -29,20 +30,24 @@ class Comparison:
 
 
 def compare_paired(old: Ints, new: Ints) -> Comparison:
-    """Compare two models on the same texts, by a randomisation test, which holds for any number of texts.
+    """Compare two models on the same texts, by a randomisation test.
 
     If the models were alike, it would not matter which of them got which result on a text. So the results
-    are swapped at random, to see how often the new model's loss is as large as the true one.
+    are swapped at random, to see how often the new model's loss is as large as the true one. Under
+    `MIN_TEXTS` that could never show a loss, so `compare_unpaired` is used, which shows a collapse.
 
     Args:
         old: For each text, the old model's numbers of hits, of predictions and of gold phrases.
         new: The same for the new model.
     """
+    old_f1, new_f1 = float(_f1(old.sum(0))), float(_f1(new.sum(0)))
+    if len(old) < MIN_TEXTS:
+        n_phrases = PHRASES_PER_TEXT * len(old)
+        return compare_unpaired(old_f1, n_phrases, new_f1, n_phrases)
     random, change = np.random.default_rng(0), new - old
     swapped = np.stack([random.integers(2, size=len(old)) @ change for _ in range(_N_SHUFFLES)])
     losses = _f1(old.sum(0) + swapped) - _f1(new.sum(0) - swapped)
-    old_f1, new_f1 = _f1(old.sum(0)), _f1(new.sum(0))
-    return Comparison(float(old_f1), float(new_f1), float(np.mean(losses >= old_f1 - new_f1 - 1e-12)))
+    return Comparison(old_f1, new_f1, float(np.mean(losses >= old_f1 - new_f1 - 1e-12)))
 
 
 def compare_unpaired(old: float, n_old: int, new: float, n_new: int) -> Comparison:

@@ -54,7 +54,7 @@ def test_a_loss_of_over_half_is_held_back_with_its_tagger_until_it_is_accepted(c
             publish(9)
         assert "while it is held back" in cli("gc", "--yes", "--unfinished").out
         assert current() == [20, 20]
-    assert cli("use", "docs").out.count("held back: The corpus") == 2
+    assert cli("use", "docs").out.count("from 20 to 9") == 1
     assert cli(*str(held.value).rpartition("kpipe ")[2].split()).status == 0
     assert current() == [9, 9]
     publish(9)
@@ -101,11 +101,12 @@ def counts(hits):
     return np.array([(n, 10, 8) for n in hits])
 
 
-def test_losing_on_every_text_counts_only_with_enough_texts():
-    for n_texts in (MIN_TEXTS - 1, MIN_TEXTS):
-        compared = compare_paired(counts([5] * n_texts), counts([1] * n_texts))
-        assert compared.p_value == pytest.approx(2**-n_texts, abs=0.004)  # the exact test's
-        assert compared.is_clearly_worse == (n_texts == MIN_TEXTS)
+def test_a_small_loss_on_every_text_counts_only_with_enough_texts_but_a_collapse_always():
+    compared = compare_paired(counts([5] * MIN_TEXTS), counts([4] * MIN_TEXTS))
+    assert compared.p_value == pytest.approx(2**-MIN_TEXTS, abs=0.004)  # the exact test's
+    assert compared.is_clearly_worse
+    assert not compare_paired(counts([5] * 3), counts([4] * 3)).is_clearly_worse
+    assert compare_paired(counts([5] * 3), counts([1] * 3)).is_clearly_worse
 
 
 def test_noise_a_gain_and_a_sure_but_tiny_loss_all_pass():
