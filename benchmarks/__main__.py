@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import extraction, interfaces, pipeline, readers, scale
+from benchmarks import accuracy, extraction, interfaces, pipeline, readers, scale
 from kpipe.display.tables import print_records
 
 PARTS = {
+    "accuracy": accuracy.tables,
     "extraction": extraction.tables,
     "cleaning": pipeline.cleaning,
     "readers": readers.tables,
@@ -23,7 +24,7 @@ PARTS = {
 @click.option(
     "--data",
     type=click.Path(exists=True, path_type=Path),
-    help="Holds inspec/test.jsonl and duc2001/test.jsonl.",
+    help="Holds the gold sets; see docs/benchmarks.md.",
 )
 def main(parts: tuple[str, ...], data: Path | None) -> None:
     if data is None:
