@@ -1,5 +1,6 @@
 """Finding an encoder's files, in a folder or on Hugging Face, without loading them."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +34,12 @@ class Checkpoint:
     def in_folder(cls, folder: Path) -> "Checkpoint":
         """Part of a trained model. Nothing is keyed by it, so its files are not hashed."""
         return cls(str(folder), folder, "")
+
+    def copy_to(self, folder: Path) -> None:
+        """Copy what the encoder needs, and nothing else that lies beside it, into a new folder."""
+        folder.mkdir()
+        for file in {file for pattern in (*_FILES, _OLD_WEIGHTS) for file in self.folder.glob(pattern)}:
+            shutil.copyfile(file, folder / file.name)
 
     def __post_init__(self) -> None:
         if not _is_whole(self.folder):

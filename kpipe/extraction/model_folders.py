@@ -8,6 +8,7 @@ from kpipe.errors import InputError
 
 FORMAT = 2  # from 2, a tagger may have a scorer and says its language
 FITTED_KIND = "labeller"  # what `kpipe.fit` gives
+OWN_ENCODER = "encoder"  # the folder in such a model whose config names no encoder
 
 
 def write_config(folder: Path, kind: str, **fields: object) -> None:

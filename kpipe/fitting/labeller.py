@@ -1,12 +1,14 @@
 """A labeller that was fitted to one collection, and its folder."""
 
+import shutil
 from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
+from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.networks import read_heads
 from kpipe.errors import InputError
-from kpipe.extraction.model_folders import FITTED_KIND, is_fitted_labeller, write_config
+from kpipe.extraction.model_folders import FITTED_KIND, OWN_ENCODER, is_fitted_labeller, write_config
 from kpipe.extraction.scorer import SCORER_FILE, Scorer
 from kpipe.fitting.summary import FitSummary
 from kpipe.labelling.salience import SalienceLabeller
@@ -48,7 +50,7 @@ class FittedLabeller(SalienceLabeller):
         return cls(base, spec, base.scorer, FitSummary.load(folder))
 
     def save(self, folder: str | Path) -> None:
-        """Write a folder that `kpipe.load` reads. It names the encoder, and does not hold it.
+        """Write a folder that `kpipe.load` reads. It names an encoder from Hugging Face, and holds any other.
 
         Args:
             folder: It is made if need be. A fitted labeller that is there already is replaced.
@@ -59,13 +61,26 @@ class FittedLabeller(SalienceLabeller):
         from kpipe.display.pages import render
 
         folder, spec = Path(folder).expanduser(), self._spec
-        taken = [name for name in ("config.json", SCORER_FILE, _CARD) if (folder / name).exists()]
+        taken = [
+            name for name in ("config.json", SCORER_FILE, _CARD, OWN_ENCODER) if (folder / name).exists()
+        ]
         if folder.is_file() or (taken and not is_fitted_labeller(folder)):
             raise InputError(f"Saving to {folder} would overwrite other files. Give a new folder.")
         folder.mkdir(parents=True, exist_ok=True)
-        fields = {"encoder": spec.encoder, "heads": spec.heads, "language": spec.language}
-        write_config(folder, FITTED_KIND, **fields, summary=asdict(self.summary))
+        is_local = Path(spec.encoder).is_absolute()
+        encoder = None if is_local else spec.encoder
+        write_config(
+            folder,
+            FITTED_KIND,
+            encoder=encoder,
+            heads=spec.heads,
+            language=spec.language,
+            summary=asdict(self.summary),
+        )
+        if is_local and Path(spec.encoder) != (folder / OWN_ENCODER).resolve():
+            shutil.rmtree(folder / OWN_ENCODER, ignore_errors=True)
+            Checkpoint.in_folder(Path(spec.encoder)).copy_to(folder / OWN_ENCODER)
         with written_output(folder / SCORER_FILE) as partial:
             self.scorer.save(partial)
-        card = render("labeller_card.md", summary=self.summary, encoder=spec.encoder, scorer=self.scorer)
+        card = render("labeller_card.md", summary=self.summary, encoder=encoder, scorer=self.scorer)
         (folder / _CARD).write_text("".join(card), "utf-8")

@@ -12,7 +12,7 @@ from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError, unknown
 from kpipe.extraction.fingerprint import analysis_fingerprint
-from kpipe.extraction.model_folders import FITTED_KIND, read_config
+from kpipe.extraction.model_folders import FITTED_KIND, OWN_ENCODER, read_config
 from kpipe.extraction.registry import LABELLERS
 from kpipe.extraction.scorer import SCORER_FILE, Scorer, default_scorer
 from kpipe.languages import ENGLISH, Language, find_language
@@ -113,9 +113,8 @@ class LabellerSpec:
             )
         if not {"encoder", "heads", "language"} <= config.keys():
             raise InputError(f"{folder / 'config.json'} is damaged.")
-        spec = cls.resolve(
-            "salience", config["encoder"], config["heads"], pipeline, find_language(config["language"])
-        )
+        encoder = config["encoder"] or str(folder / OWN_ENCODER)
+        spec = cls.resolve("salience", encoder, config["heads"], pipeline, find_language(config["language"]))
         scorer_file = folder / SCORER_FILE
         if Scorer.load(scorer_file).encoder not in (None, spec.weights_id):
             raise InputError(

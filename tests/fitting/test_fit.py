@@ -75,14 +75,15 @@ def test_counting_needs_no_encoder(encoder):
     np.testing.assert_allclose(encoded.counts, counted.counts, atol=1e-4)
 
 
-def test_a_saved_labeller_gives_the_same_phrases_and_holds_none_in_clear(of_tasks, tmp_path):
+def test_a_saved_labeller_gives_the_same_phrases_and_holds_none_in_clear(of_tasks, encoder, tmp_path):
     for _ in range(2):
         of_tasks.save(tmp_path / "model")
     loaded, texts = kpipe.load(tmp_path / "model"), [samples.prose(300), ""]
     assert loaded.extract(texts, top=None) == of_tasks.extract(texts, top=None)
     assert loaded.summary == of_tasks.summary
     assert "hold your phrases as hashes" in (tmp_path / "model/README.md").read_text("utf-8")
-    assert not [file for file in (tmp_path / "model").iterdir() if b"bridge design" in file.read_bytes()]
+    assert str(encoder) not in (tmp_path / "model/config.json").read_text()
+    assert not [file for file in (tmp_path / "model").glob("*.*") if b"bridge design" in file.read_bytes()]
 
 
 def test_saving_overwrites_nothing_else(of_tasks, tmp_path):
