@@ -11,8 +11,9 @@ _MARGIN_OF_A_PIECE = 0.5
 _MARGIN_OF_A_MODIFIER = 2.0
 _MARGIN_OF_A_HEAD = 1.0
 _MAX_EXTENSION_PENALTY = 1.5
-_LONE_WORD_PENALTY = 1.5
+_LONE_WORD_PENALTY = 2.5
 _PART_PENALTY = 0.7
+_ACRONYM_PENALTY = 1.5
 
 
 def settle_nested(features: Features, logits: Floats, repeat_penalty: float = 1.0) -> Floats:
@@ -54,7 +55,7 @@ def _keep_terms_whole(features: Features, logits: Floats) -> Floats:
 
 
 def _penalties_of_repeats(features: Features, logits: Floats) -> Floats:
-    """For a phrase that is part of a better one, or that only adds words to a better one of several."""
+    """For a phrase that is part of a better one, adds words to a better one of several, or is its acronym."""
     phrases, (outer, inner) = features.phrases, features.nested
     longer, shorter = phrases.of_mention[outer], phrases.of_mention[inner]
     lead_of_shorter, is_lone_word = logits[shorter] - logits[longer], phrases.spans.lengths[inner] == 1
@@ -63,4 +64,6 @@ def _penalties_of_repeats(features: Features, logits: Floats) -> Floats:
     np.maximum.at(penalties, longer[~is_lone_word], as_longer[~is_lone_word])
     as_shorter = np.where(is_lone_word, _LONE_WORD_PENALTY, _PART_PENALTY)
     np.maximum.at(penalties, shorter[lead_of_shorter < 0], as_shorter[lead_of_shorter < 0])
+    long_form, acronym = phrases.defined_acronyms
+    np.maximum.at(penalties, acronym[logits[acronym] < logits[long_form]], _ACRONYM_PENALTY)
     return penalties

@@ -68,13 +68,28 @@ class Phrases:
     @cached_property
     def acronym_counts(self) -> Ints:
         """For each phrase, how often its text uses an acronym that it defines for that phrase."""
+        long_forms, acronym_words = self._definitions
+        counts = np.zeros(len(self), np.int64)
+        counts[long_forms] = self.term_counts[acronym_words]
+        return counts
+
+    @cached_property
+    def defined_acronyms(self) -> tuple[Ints, Ints]:
+        """Every two phrases of which the text defines the second as the acronym of the first."""
+        long_forms, acronym_words = self._definitions
+        is_lone, phrase_of_word = self.spans.lengths == 1, np.full(len(self.words), -1)
+        phrase_of_word[self.spans.first[is_lone]] = self.of_mention[is_lone]
+        acronyms = phrase_of_word[acronym_words]
+        return long_forms[acronyms >= 0], acronyms[acronyms >= 0]
+
+    @cached_property
+    def _definitions(self) -> tuple[Ints, Ints]:
+        """The phrases that an acronym in brackets follows, and the words that are those acronyms."""
         first, stop = self.words.long_forms
         long_form_ending_at = np.full(len(self.words) + 1, -1)
         long_form_ending_at[stop] = first
         defining = long_form_ending_at[self.spans.stop] == self.spans.first
-        counts = np.zeros(len(self), np.int64)
-        counts[self.of_mention[defining]] = self.term_counts[self.spans.stop[defining] + 1]
-        return counts
+        return self.of_mention[defining], self.spans.stop[defining] + 1
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 import kpipe
+from kpipe.extraction import nesting
 from kpipe.languages import ENGLISH
 
 ABSTRACT = (
@@ -92,3 +93,11 @@ def test_a_title_is_evidence_and_offsets_stay_in_the_text(model):
 
 def test_the_scorers_that_ship_are_small_files_of_numbers():
     assert sum(path.stat().st_size for path in ENGLISH.scorers) < 1_000_000
+
+
+def test_an_acronym_does_not_crowd_the_top_beside_its_long_form(model, monkeypatch):
+    text = "Chronic kidney disease (CKD) is common after transplants. Chronic kidney disease needs dialysis."
+    held_back = dict(keyphrase[:2] for keyphrase in model.extract([text])[0])
+    monkeypatch.setattr(nesting, "_ACRONYM_PENALTY", 0)
+    free = dict(keyphrase[:2] for keyphrase in model.extract([text])[0])
+    assert {phrase for phrase in free if free[phrase] > held_back.get(phrase, 0)} == {"CKD"}
