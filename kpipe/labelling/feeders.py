@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from kpipe.system.parallel import IDLE_SECONDS, ONE_THREAD, map_ahead, n_cores
+from kpipe.system.parallel import IDLE_SECONDS, ONE_THREAD, map_ahead, n_cores, shut_down_at_exit
 from kpipe.system.threads import blas_limited, limit_torch_in_this_thread
 
 Item = TypeVar("Item")
@@ -95,6 +95,7 @@ def _feeders(n_workers: int, spacy_needs_torch: bool) -> Executor:
         initializer=None if spacy_needs_torch else _import_spacy_alone,
         env=ONE_THREAD | {"CUDA_VISIBLE_DEVICES": ""},
     )
+    shut_down_at_exit(pool)
     return pool
 
 

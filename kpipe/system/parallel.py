@@ -5,9 +5,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache
 from itertools import chain, islice
+from multiprocessing.util import Finalize
 from typing import Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -48,6 +49,12 @@ def n_cores() -> int:
 def may_start_processes() -> bool:
     """A daemon may not, and a Dask worker is one unless it is told otherwise."""
     return not multiprocessing.current_process().daemon
+
+
+@cache
+def shut_down_at_exit(pool: Executor) -> None:
+    """A child process, such as a Dask worker, would otherwise wait at its end for the pool's idle workers."""
+    Finalize(None, pool.shutdown, exitpriority=100)  # before the pool's queues close, at 10
 
 
 def map_ahead(submit: Callable[[T], Future[R]], items: Iterable[T], ahead: int) -> Iterator[R]:
@@ -120,4 +127,5 @@ def map_on_processes(work: Callable[[T], R], items: Iterator[T], n_workers: int)
     if len(first_items) < 2 or n_workers < 1 or not may_start_processes():
         return map(work, all_items)
     pool = get_reusable_executor(n_workers, timeout=IDLE_SECONDS, env=ONE_THREAD)
+    shut_down_at_exit(pool)
     return map_ahead(lambda item: pool.submit(work, item), all_items, ahead=2 * n_workers + 2)

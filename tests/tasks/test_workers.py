@@ -2,6 +2,7 @@ import os
 import time
 
 import httpx
+import psutil
 import pytest
 from distributed import Client
 from prefect import flow
@@ -10,10 +11,13 @@ from kpipe.errors import InputError
 from kpipe.system.parallel import n_cores
 from kpipe.tasks.local_cluster import local_cluster
 from kpipe.tasks.stages import step
-from kpipe.tasks.workers import workers
+from kpipe.tasks.workers import map_within_task, workers
 
 
-def test_a_local_cluster_is_private_and_leaves_the_environment_alone():
+def test_a_local_cluster_is_private_uses_all_cores_and_leaves_nothing_behind():
+    def task():
+        return os.getpid(), set(map_within_task(lambda _: os.getpid(), iter(range(4))))
+
     cores = n_cores()
     before = dict(os.environ)
     with local_cluster(1, []) as cluster, Client(cluster, set_as_default=False) as client:
@@ -26,6 +30,10 @@ def test_a_local_cluster_is_private_and_leaves_the_environment_alone():
             Client(cluster.scheduler_address.replace("tls:", "tcp:"), timeout=0.3, set_as_default=False)
         pages = f"http://127.0.0.1:{cluster.scheduler.http_server.port}"
         assert httpx.get(f"{pages}/info/main/logs.html", trust_env=False).status_code == 404
+        worker_id, helper_ids = client.submit(task).result()
+        helpers = list(map(psutil.Process, helper_ids))
+    assert (worker_id in helper_ids) == (cores == 1)  # a GPU's lone worker must not clean on one core
+    assert not any(helper.is_running() for helper in helpers)
 
 
 def test_a_failure_or_ctrl_c_on_a_cluster_comes_out_as_itself(run):
