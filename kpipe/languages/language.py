@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import regex
@@ -51,14 +50,6 @@ class Language:
     encoders: Mapping[str, str]
     scorers: Sequence[Path]
     hard_cases: str
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """One of `LANGUAGES` is pickled as its code, so that it stays the value that caches are keyed by."""
-        from kpipe.languages import LANGUAGES, find_language
-
-        if LANGUAGES.get(self.code) is self:
-            return find_language, (self.code,)
-        return partial(Language, **vars(self)), ()
 
     def is_stop_word(self, form: str) -> bool:
         """Whether the word is a stop word, or several with slashes. Acronyms such as "US" are not."""
