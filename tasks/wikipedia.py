@@ -65,7 +65,7 @@ def fetch_part(fetch: Fetch) -> InputFile:
     return InputFile.of(fetch())
 
 
-@stage("cleaned", version=2)
+@stage("cleaned", version=3)
 def clean_part(
     draft: Draft, dump: InputFile, share: float, seed: int, any_language: bool, cleaner: str
 ) -> None:

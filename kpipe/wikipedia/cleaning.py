@@ -1,50 +1,30 @@
 """From a page's wikitext to its whole, clean sentences."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
-
-import sentencex
 
 from kpipe.corpus.drops import Drop, Drops
 from kpipe.errors import unknown
+from kpipe.wikipedia.asides import Asides
 from kpipe.wikipedia.markup import HOLE, Renderer
+from kpipe.wikipedia.splitting import Splitter
 from kpipe.wikipedia.templates import ASIDE
 from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, WIKIS, Wiki, find_wiki, wiki_or_default
 
 MIN_WORDS = 3
+MIN_UNSPACED_CHARACTERS = 6  # in place of `MIN_WORDS`, where no spaces part the words
 MAX_SENTENCE_CHARACTERS = 1000
 MAX_PARAGRAPH_CHARACTERS = 50_000
 
-_BRACKETS = re.compile(r"\(((?:[^()]++|\([^()]*+\))*+)\)")
-_LOOSE = ("  ", " ,", " ;", " )", " . ")  # what is left where an aside was cut
-_AFTER_A_SPACE = re.compile(r"[,;.)](?<= .)")
-_MARKUP = re.compile(r"\{|\}|\||<|\[\[|\]\]|://|==|''|&\w+;|, ?[,.;]|\"\"")
-_ENDED = re.compile(r"[.!?。।؟][\"'”’»)\]]*$")
-_OPENED = re.compile(r"(?![a-z]+\b|\W )[\w\"'“‘«„($£€¿¡]")
-
-
-class _Patterns:
-    """The patterns that hold a wiki's own words."""
-
-    def __init__(self, wiki: Wiki) -> None:
-        pronounced = re.escape(wiki.pronunciation_word)
-        self.unreadable_aside = re.compile(
-            rf"[\x01{ASIDE}ˈˌː]"  # a hole, or a sign of the phonetic alphabet
-            rf"|\d° ?[\d.′'″\" ]*+[{wiki.latitude_letters}]\b.*°"  # coordinates
-            rf"|^\W*$|: ?$|^ ?{pronounced}\W*$"  # what is left where a template showed nothing
-        )
-        # Most asides are plain words in ASCII, which is quick to tell.
-        self.plain_aside = re.compile(rf"(?!{pronounced})\w[ -:<-~–]*(?<![ ,:])", re.ASCII)
-        self._abbreviation = re.compile(rf"(?:^|[ (])(?:{'|'.join(map(re.escape, wiki.abbreviations))})\.$")
-        # The longest abbreviation, with a character before it, its full stop and two spaces.
-        self._tail_length = max(map(len, wiki.abbreviations), default=0) + 4
-
-    def ends_in_abbreviation(self, text: str) -> bool:
-        return bool(self._abbreviation.search(text[-self._tail_length :].rstrip()))
-
-
-_patterns_of = cache(_Patterns)
+# Each alternative begins with a literal, so that Python's `re` scans for those alone.
+_MARKUP = re.compile(
+    r"\{|\}|\||<(?! ?[-−=.]?\d|=? (?!/|ref\b))|\[\[|\]\]|://|==|''|&\w+;|, ?(?:[,;]|\.(?!\.\.))|\"\"|「」|“”"
+)
+_ENDED = re.compile(r"[.!?。！？।؟](?: ?»|[\"'”’“«)\]」』）])*$")
+_OPENED = re.compile(r"« |(?![a-z]+\b|\W )[\w\"'“‘«»„($£€¿¡「『《〈（]")
+_BRACKETS = (("(", ")"), ("[", "]"))
+_WIDE_BRACKETS = (*_BRACKETS, ("（", "）"), ("「", "」"), ("『", "』"))
+_SPACE_OR_DAGGER = " †"  # which marks an extinct species
 
 
 def clean_wikitext(wikitext: str, language: str = "en") -> list[str]:
@@ -78,59 +58,34 @@ def clean_page(wikitext: str, drops: Drops, language: str = DEFAULT_LANGUAGE) ->
     One that has no `Wiki` is split into sentences by its own rules, and cleaned by the default wiki's.
     """
     wiki = wiki_or_default(language)
-    renderer, patterns = Renderer(wiki, drops), _patterns_of(wiki)
+    renderer = Renderer(wiki, drops)
+    asides, splitter, not_of_a_name = _tools_of(wiki)
     kept = []
     for paragraph in renderer.paragraphs(wikitext):
         if len(paragraph) > MAX_PARAGRAPH_CHARACTERS:
             drops[Drop("section", "paragraph_too_large")] += 1
             continue
-        for sentence in _sentences(_without_asides(paragraph, patterns), language, patterns):
+        for marked in splitter.sentences(asides.tidy(paragraph), language):
+            if not (sentence := marked.strip(_SPACE_OR_DAGGER)):
+                continue
             hole = HOLE.search(sentence) if "\x01" in sentence else None
             if hole:
                 drops[renderer.holes[int(hole[1])]] += 1
-            elif reason := _fault(sentence):
+            elif reason := _fault(sentence, wiki, not_of_a_name):
                 drops[Drop("sentence", reason)] += 1
             else:
                 kept.append(sentence)
     return kept
 
 
-def _without_asides(paragraph: str, patterns: _Patterns) -> str:
-    kept = paragraph
-    if "(" in paragraph:
-        kept = _BRACKETS.sub(lambda brackets: _readable_parts(brackets[1], patterns), paragraph)
-    if kept == paragraph and not _AFTER_A_SPACE.search(kept):
-        return kept
-    kept = f"{kept} ".replace(". . .", "...")
-    for loose in _LOOSE:
-        kept = kept.replace(loose, loose[1:])
-    return kept.strip()
+@cache
+def _tools_of(wiki: Wiki) -> tuple[Asides, Splitter, re.Pattern[str]]:
+    """The last finds a word without a capital that a name would not hold. Every sentence has one."""
+    name_words = "".join(rf"(?!{word}\b)" for word in wiki.name_words)
+    return Asides(wiki), Splitter(wiki), re.compile(rf"[ '’]{name_words}[^\W\dA-ZÀ-Þ]")
 
 
-def _readable_parts(aside: str, patterns: _Patterns) -> str:
-    """An aside in its brackets, less pronunciations, coordinates and holes. Its sentence stays whole."""
-    if patterns.plain_aside.fullmatch(aside):
-        return f"({aside})"
-    parts = [aside] if "(" in aside else aside.split(";")
-    readable = ";".join(part for part in parts if not patterns.unreadable_aside.search(part)).strip(" ,")
-    return f"({readable})" if readable else ""
-
-
-def _sentences(paragraph: str, language: str, patterns: _Patterns) -> Iterator[str]:
-    """sentencex's sentences, with those joined that it cut at an abbreviation."""
-    if not paragraph:
-        return
-    pending = ""
-    for piece in sentencex.segment(language, paragraph):
-        if pending and not (piece[0].islower() or patterns.ends_in_abbreviation(pending)):
-            yield pending.strip()
-            pending = ""
-        pending += piece
-    if pending.strip():
-        yield pending.strip()
-
-
-def _fault(sentence: str) -> str | None:
+def _fault(sentence: str, wiki: Wiki, not_of_a_name: re.Pattern[str]) -> str | None:
     """The reason to drop a sentence, if there is one."""
     if ASIDE in sentence:
         return "pronunciation_or_script"
@@ -139,11 +94,16 @@ def _fault(sentence: str) -> str | None:
         return "fragment"
     if len(sentence) > MAX_SENTENCE_CHARACTERS:
         return "too_long"
-    if len(sentence.split(" ", MIN_WORDS - 1)) < MIN_WORDS:
+    if wiki.has_spaces:
+        is_short = len(sentence.split(" ", MIN_WORDS - 1)) < MIN_WORDS
+    else:
+        is_short = len(sentence) < MIN_UNSPACED_CHARACTERS
+    if is_short:
         return "too_short"
     if _MARKUP.search(sentence):
         return "leftover_markup"
-    for opener, closer in ("()", "[]"):
+    for opener, closer in _BRACKETS if wiki.has_spaces else _WIDE_BRACKETS:
         if (opener in sentence or closer in sentence) and sentence.count(opener) != sentence.count(closer):
             return "fragment"
-    return None
+    is_name = not not_of_a_name.search(sentence) if wiki.has_spaces else sentence[-1] in ".!?"
+    return "fragment" if is_name else None

@@ -23,7 +23,7 @@ def cleaner_fingerprint() -> str:
     """A hash of the cleaner's tables and limits, its libraries' versions, and its output on fixtures."""
     limits = {
         name: value
-        for module in (cleaning, dump, markup)
+        for module in (cleaning, dump, markup, templates)
         for name, value in vars(module).items()
         if name.startswith(("MIN_", "MAX_"))
     }

@@ -6,23 +6,22 @@ Markup that carries meaning and cannot be rendered leaves a hole, and a sentence
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
-from itertools import count
-
-import mwparserfromhell
 
 from kpipe.corpus.drops import Drop, Drops
 from kpipe.wikipedia import templates
+from kpipe.wikipedia.notation import flatten_scripts, plain_formula
+from kpipe.wikipedia.sections import body_sections
 from kpipe.wikipedia.wiki import Wiki
 
 MAX_TEMPLATE_CHARACTERS = 4000  # of one template in prose
 MAX_TEMPLATE_DEPTH = 8
-MAX_MARKS_IN_TEMPLATE = 100  # opening brackets of links, tags and templates
 HOLE = re.compile(r"X\x01(\d+)\x02")  # begins with a capital, so that it can begin a sentence
+NO_BREAK = "\x06"  # follows a full stop or the like within a name or title, where no sentence ends
 
 # Patterns here begin with a literal where they can: Python's `re` then scans many times as fast.
-_RESERVED = "\x00\x01\x02\x03\r"
+_RESERVED = "\x00\x01\x02\x03\x04\x05\x06\r"
 _FORMULAS = "math|chem|ce|score|hiero"
 _VERBATIM = "nowiki|code|tt|kbd"
 _BLOCKS = (
@@ -35,13 +34,16 @@ _EXTENSION = re.compile(
     r"(?:(?<=/)>|>([^<]*+(?:<(?!/?\1\b)[^<]*+)*+)</(?i:\1)\s*>|>([^\n]*+)))",
     re.DOTALL,
 )
-_HEADING = re.compile(r"\n(={1,6})([^\n]*)")
 _BRACES = re.compile(r"\{\{"), re.compile(r"\}\}")
 _TABLE_MARKS = re.compile(r"\n[ :]*+\{\|"), re.compile(r"\n[ :]*+\|\}")
 _LINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\||:)?+([^\[\]]++)\]\]")
 _WEB_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]++ ?([^\[\]\n]*+)\]")
 _EMPHASIS = re.compile(r"''(?:'''|')?(?!')")
-_POWER = re.compile(r"<sup>(?<=\d<sup>)(?=[-−+]?\d|&minus;)")
+_ITALIC_TITLE = re.compile(  # one with a mark that could end a sentence
+    r"''(?<![\w.!?,)\]]'')(?=\w)[^'\n.!?]{1,60}+(?:'[^'\n.!?]{1,60}+)?+"
+    r"[.!?] (?:[^'\n]|'(?!')){1,80}+(?<! )''"
+)
+_SCRIPT_VARIANTS = re.compile(r"-\{(?:(\w)\|)?(?: ?zh[\w-]*:([^;{}]*+)[^{}]*+|([^{}]*+))\}-")
 _BREAK_TAG = re.compile(r"</?(?:blockquote|div|p|center|ul|ol|li|dl|dd|dt|hr|h\d)\b[^<>]*+>", re.I)
 _INLINE_TAG = re.compile(
     r"</?(?:(br)|su[bp]|small|big|span|font|[biusq]|em|strong|abbr|var|cite|dfn|ins|del|mark|samp"
@@ -52,6 +54,7 @@ _NOT_PROSE = re.compile(r"\n(?:[ \t]*+[|!]|\{\||[=;]|----)[^\n]*+")
 _LIST_ITEM = re.compile(r"\n[*#:][*#:; ]*+([^\n]*+)")
 _ENTITY = re.compile(r"&(?:\w{2,10}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _INVISIBLE = "\xad\u200b\u200e\u200f\u2060\ufeff"
+_OTHER_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace(" ", "").replace("\n", "")
 _SWITCH = re.compile(r"__[A-Z]++__")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _ESCAPES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>'|*#=_"}
@@ -64,11 +67,10 @@ class _Patterns:
         hidden = "|".join(map(re.escape, wiki.hidden_namespaces))
         initial, rest = wiki.template_namespace[0], re.escape(wiki.template_namespace[1:])
         namespace = f"[{initial.upper()}{initial.lower()}]{rest}"
-        self.end_heading = re.compile(wiki.end_headings)
         self.template_name = re.compile(r"\{\{\s*+" + f"(?:{namespace}:)?" + r"([^|{}:]{0,100})")
         self.no_prose_follows = re.compile(r"[ \t]*+(?:\n|\{\{|" + rf"\[\[(?:{hidden}):|\Z)")
         self.hidden_link = re.compile(
-            rf"\[\[ *+(?:(?i:{hidden}) *:"
+            rf"\[\[(?=[^:|\]]{{0,40}}+:) *+(?:(?i:{hidden}) *:"
             r"|[a-z]{2,3}(?:-[a-z]+)*:(?=[^|\[\]]*+\]\])"  # the same page in another language
             r"|[^\s:|\[\]]++:[^|\[\]\n]*\.(?i:jpe?g|png|svg|gif)\|)"  # an image, in any namespace
             r"(?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+\]\]"  # its caption, which may hold links
@@ -87,27 +89,31 @@ class Renderer:
 
     def __init__(self, wiki: Wiki, drops: Drops) -> None:
         self.holes: list[Drop] = []
-        self._templates = wiki.templates
+        self._wiki = wiki
         self._patterns = _patterns_of(wiki)
         self._drops = drops
 
     def paragraphs(self, wikitext: str) -> list[str]:
-        """The page's prose, with single spaces. It may hold a `HOLE` or a `templates.ASIDE`."""
-        text = _EXTENSION.sub(self._extension, f"\n{_without(_RESERVED, wikitext)}\n")
-        text = "".join(self._body_sections(text))
+        """The page's prose, with single spaces. It may hold the marks of this module and `templates`."""
+        text = _EXTENSION.sub(self._extension, _replace_each(_RESERVED, "", f"\n{wikitext}\n"))
+        text = "".join(body_sections(text, self._wiki, self._drops))
         text = self._expand(text, depth=0)
         text = _replace_nested(text, *_TABLE_MARKS, lambda *_: "\n\n")
         text = self._patterns.hidden_link.sub("", text)
         text = _NOT_PROSE.sub("\n\n", text)
         text = _LIST_ITEM.sub(r"\n\n\1\n", text)
+        if not self._wiki.has_spaces:
+            text = _SCRIPT_VARIANTS.sub(_first_variant, text)
         text = _labels_of(_LINK, text)
         text = _labels_of(_WEB_LINK, text)
+        text = _ITALIC_TITLE.sub(lambda title: _unbreakable(title[0]), text)
         text = _EMPHASIS.sub("", text)
-        text = _POWER.sub("^", text)
+        text = flatten_scripts(text, self._wiki.raised_endings)
         text = _BREAK_TAG.sub("\n\n", text)
         text = _INLINE_TAG.sub(lambda tag: " " if tag[1] else "", text)
         text = _SWITCH.sub("", text)
-        text = _without(_INVISIBLE, _ENTITY.sub(_character, text))
+        text = _replace_each(_INVISIBLE, "", _ENTITY.sub(_character, text))
+        text = _replace_each(_OTHER_SPACES, " ", text)
         blocks = map(str.strip, _BLANK_LINE.split(text))
         return [_single_spaced(block) for block in blocks if block]
 
@@ -124,45 +130,36 @@ class Renderer:
             return ""
         if tag in _VERBATIM.split("|"):
             return re.sub("</?nowiki>", "", content or "").translate(_ESCAPES)
+        if tag == "math" and (formula := plain_formula(content or "")):
+            return formula
         return self._hole("formula", tag) if tag in _FORMULAS.split("|") else "\n\n"
-
-    def _body_sections(self, text: str) -> Iterator[str]:
-        """The page less its references, links and their subsections."""
-        start, skipped_level = 0, 0
-        for heading in _HEADING.finditer(text):
-            level, title = len(heading[1]), heading[2].strip("= \t").lower()[:80]
-            if skipped_level and level <= skipped_level:
-                start, skipped_level = heading.start(), 0
-            if not skipped_level and self._patterns.end_heading.fullmatch(title):
-                self._drops[Drop("section", "references")] += 1
-                skipped_level = level
-                yield text[start : heading.start() + 1]
-        if not skipped_level:
-            yield text[start:]
 
     def _expand(self, text: str, depth: int) -> str:
         """The text with each outermost template rendered. `depth` is how many templates it lies in."""
         end_of_boxes = 0  # where the run of unseen templates that opens the current line ends
+        end_of_headword = 0  # where the pronunciations that follow a name in bold end
 
         def render(start: int, end: int) -> str:
-            nonlocal end_of_boxes
+            nonlocal end_of_boxes, end_of_headword
             found = self._patterns.template_name.match(text, start)
             name = " ".join(found[1].replace("_", " ").split()).lower() if found else ""
-            opens_line = depth == 0 and (
-                text[max(0, start - 8) : start].rstrip(" \t").endswith("\n")
-                or end_of_boxes in (start, start - 1)
-            )
-            rule = self._templates.rule_for(name)
+            before = text[max(0, start - 8) : start].rstrip(" \t")
+            opens_line = depth == 0 and (before.endswith("\n") or end_of_boxes in (start, start - 1))
+            rule = self._wiki.templates.rule_for(name)
             if rule is None or rule == templates.ASIDE:
                 if opens_line and self._stands_apart(text, start, end):
                     rule = ""  # a box or a banner
-                elif rule is None and text[start - 1 : start] == ".":
+                elif rule is None and text[start - 1 : start] in (".", "。"):
                     rule = ""  # set like a footnote mark
+                elif rule and (before.endswith("'''") or 0 < end_of_headword >= start - 1):
+                    rule, end_of_headword = "", end  # a name's pronunciation, which the sentence can spare
             if rule is None:
                 return self._hole("template", name)
             if opens_line and not rule:
                 end_of_boxes = end
-            return self._template(name, rule, text[start:end], depth)
+            shown = self._template(name, rule, text[start:end], depth)
+            would_merge = shown[:1].isdigit() and text[start - 1 : start].isdigit()  # as 1 and 1⁄4 would
+            return f" {shown}" if would_merge else shown
 
         return _replace_nested(text, *_BRACES, render)
 
@@ -179,54 +176,44 @@ class Renderer:
         if name == "formatnum":  # a parser function, whose first argument follows a colon
             inner = inner.replace(":", "|", 1)
         try:
-            return templates.apply(rule, _arguments(inner))
+            return templates.apply(rule, templates.parse_arguments(inner))
         except (LookupError, ValueError):
             return self._hole("template", name)
 
 
-def _arguments(inner: str) -> templates.Arguments:
-    """The arguments in what stands between a template's braces."""
-    n_nested = inner.count("[") + inner.count("<") + inner.count("{")
-    if n_nested > MAX_MARKS_IN_TEMPLATE:
-        raise ValueError("so much markup could keep the parser backtracking")
-    if n_nested == 0:  # nothing can hide a bar or an equals sign, so no parser is needed
-        return _plain_arguments(inner)
-    after_name = inner.partition("|")[2]
-    template = mwparserfromhell.parse("{{t|" + after_name + "}}", skip_style_tags=True).nodes[0]
-    if not isinstance(template, mwparserfromhell.nodes.Template):
-        raise ValueError(inner)
-    return {str(param.name).strip(): str(param.value).strip() for param in template.params}
-
-
-def _plain_arguments(inner: str) -> templates.Arguments:
-    arguments, positions = {}, count(1)
-    for part in inner.split("|")[1:]:
-        name, equals_sign, value = part.partition("=")
-        if equals_sign:
-            arguments[name.strip()] = value.strip()
-        else:
-            arguments[str(next(positions))] = part.strip()
-    return arguments
-
-
 def _labels_of(link: re.Pattern[str], text: str) -> str:
     """Replace each link by its label, the pattern's one group. Splitting is faster than `sub` at this."""
-    return "".join(link.split(text))
+    parts = link.split(text)
+    if len(parts) > 1:
+        parts[1::2] = _unbreakable("\0".join(parts[1::2])).split("\0")
+    return "".join(parts)
+
+
+def _unbreakable(name: str) -> str:
+    for mark in (". ", "! ", "? ", "。", "！", "？"):
+        if mark[0] in name:
+            name = name.replace(mark, mark[0] + NO_BREAK + mark[1:])
+    return name
+
+
+def _first_variant(variants: re.Match[str]) -> str:
+    """Of `-{zh-hans:…;zh-hant:…}-`, the first spelling. One with a flag such as `H|` only sets a rule."""
+    return "" if variants[1] in ("H", "T", "D") else variants[2] or variants[3] or ""
 
 
 def _single_spaced(block: str) -> str:
-    is_already = block.isprintable() and "  " not in block
-    return block if is_already else " ".join(block.split())
+    return " ".join(block.split()) if "\n" in block or "  " in block else block
 
 
-def _without(characters: str, text: str) -> str:
+def _replace_each(characters: str, replacement: str, text: str) -> str:
     for character in characters:
-        text = text.replace(character, "")
+        if character in text:  # which is many times as quick as a `replace` that finds nothing
+            text = text.replace(character, replacement)
     return text
 
 
 def _character(entity: re.Match[str]) -> str:
-    return _without(_RESERVED, html.unescape(entity[0]))
+    return _replace_each(_RESERVED, "", html.unescape(entity[0]))
 
 
 def _replace_nested(

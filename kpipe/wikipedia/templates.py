@@ -9,10 +9,19 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import count, takewhile
 
+import mwparserfromhell
+
+MAX_MARKS_IN_TEMPLATE = 100  # opening brackets of links, tags and templates
+
+# Anything in brackets but a link or a pair of tags around plain text, with no bar or equals sign.
+_MAY_HIDE_A_SEPARATOR = re.compile(r"\{|\[[^\]|=]*+[|=]|<(?!/|(\w+)>[^<|=]*+</\1>)")
+
 Arguments = dict[str, str]  # unnamed ones are under "1", "2" and so on
 Rule = str | Callable[[Arguments], str]
 
 ASIDE = "\x03"  # stands for a pronunciation or coordinates, until its brackets are tidied
+# Around a name in another language: in brackets it is left out, and elsewhere it is part of the sentence.
+FOREIGN_START, FOREIGN_END = "\x04", "\x05"
 
 
 class Templates:
@@ -69,3 +78,32 @@ def positional(arguments: Arguments) -> list[str]:
     """The unnamed arguments, in order."""
     keys = takewhile(lambda key: key in arguments, map(str, count(1)))
     return [arguments[key] for key in keys]
+
+
+def parse_arguments(inner: str) -> Arguments:
+    """The arguments in what stands between a template's braces.
+
+    Raises:
+        ValueError: They cannot be parsed.
+    """
+    n_nested = inner.count("[") + inner.count("<") + inner.count("{")
+    if n_nested > MAX_MARKS_IN_TEMPLATE:
+        raise ValueError("so much markup could keep the parser backtracking")
+    if n_nested == 0 or not _MAY_HIDE_A_SEPARATOR.search(inner):  # no parser is needed
+        return _plain_arguments(inner)
+    after_name = inner.partition("|")[2]
+    template = mwparserfromhell.parse("{{t|" + after_name + "}}", skip_style_tags=True).nodes[0]
+    if not isinstance(template, mwparserfromhell.nodes.Template):
+        raise ValueError(inner)
+    return {str(param.name).strip(): str(param.value).strip() for param in template.params}
+
+
+def _plain_arguments(inner: str) -> Arguments:
+    arguments, positions = {}, count(1)
+    for part in inner.split("|")[1:]:
+        name, equals_sign, value = part.partition("=")
+        if equals_sign:
+            arguments[name.strip()] = value.strip()
+        else:
+            arguments[str(next(positions))] = part.strip()
+    return arguments

@@ -1,6 +1,6 @@
 """What the cleaner must know about one language's Wikipedia.
 
-To add a language, write a module with its `Wiki`, as in `english.py`, and give it a line in `WIKIS`.
+To add a language, write a module in `editions/` with its `Wiki`, and give it a line in `WIKIS`.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from kpipe.wikipedia.templates import Templates
 
 # By language code, each `Wiki` as `module:name`.
 WIKIS = {
-    "en": "kpipe.wikipedia.english:ENGLISH",
+    "en": "kpipe.wikipedia.editions.english:ENGLISH",
 }
 DEFAULT_LANGUAGE = "en"
 
@@ -29,7 +29,15 @@ class Wiki:
         hidden_namespaces: A link into one of these shows an image or nothing, and is no part of a sentence.
         end_headings: A regular expression for the whole heading, in lower case, of a section that lists
             sources or links.
-        abbreviations: Those after whose full stop the sentence splitter wrongly cuts, without that stop.
+        topic_headings: The same, for those of `end_headings` that may also stand over prose.
+        abbreviations: Those after whose full stop no sentence ends, without that stop.
+        closing_abbreviations: A regular expression for those that may also end a sentence, as initials may.
+            They have four letters at most.
+        sentence_openers: After one of those, a new sentence begins only with one of these words.
+        name_words: The words without a capital that names hold. A line with no others is no sentence.
+        raised_endings: What is set as a superscript and is no exponent, such as an ordinal's ending.
+        has_spaces: Whether spaces part its words.
+        has_space_before_semicolon: Whether such a space is right, and not left by removed markup.
         pronunciation_word: The word that introduces a pronunciation in brackets.
         latitude_letters: The letters for north and south in coordinates.
         templates: How templates read in prose.
@@ -43,9 +51,16 @@ class Wiki:
     template_namespace: str
     hidden_namespaces: tuple[str, ...]
     end_headings: str
-    abbreviations: tuple[str, ...]
+    topic_headings: str = "(?!)"
+    abbreviations: tuple[str, ...] = ()
+    closing_abbreviations: str = "(?!)"
+    sentence_openers: tuple[str, ...] = ()
+    name_words: tuple[str, ...] = ()
+    raised_endings: tuple[str, ...] = ()
+    has_spaces: bool = True
+    has_space_before_semicolon: bool = False
     pronunciation_word: str
-    latitude_letters: str
+    latitude_letters: str = "NS"
     templates: Templates
     fixture: str
 

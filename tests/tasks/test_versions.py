@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 
 from kpipe.storage.store import Store
 from kpipe.system.hashing import hash_json
-from kpipe.wikipedia.english import ENGLISH
+from kpipe.wikipedia.editions.english import ENGLISH
 from tests.samples import dump, page, write_dataset
 
 ROOT = Path(__file__).parents[2]

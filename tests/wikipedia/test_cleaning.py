@@ -39,6 +39,33 @@ AFTER = "The mill still grinds corn."
         ("Ann ({{IPA|an}}; born 1950)", "Ann (born 1950)"),
         ("Gull Rock ({{coord|50|12|N|4|50|W}})", "Gull Rock"),
         ("Gull Rock (50°12'N 4°50'W)", "Gull Rock"),
+        ("{{convert|16|km|mi|order=flip}}", "9.9 miles (16 km)"),
+        ("{{convert|840|m|ft|0|abbr=on|disp=or}}", "840 m or 2,756 ft"),
+        ("{{convert|100|m|disp=out}}", "330 ft"),
+        ("{{convert|110|F|C|order=flip}}", "43 °C (110 °F)"),
+        ("{{convert|21|mi|spell=in}}", "twenty-one miles"),
+        ("{{convert|2|mi|15|chain|km}}", "2 miles 15 chains"),
+        ("{{convert|2+1/2|in|mm}}", "2 1⁄2 inches"),
+        ("{{convert|90|/sqmi|abbr=on}}", "90/sq mi"),
+        ("{{convert|1.2|Moilbbl/d}}", "1.2 million barrels per day"),
+        ("{{convert|30|meters}}", "30 metres"),
+        ("{{val|7|p=~|s=%}}", "~7%"),
+        ("3{{frac|1|2}} or 3<sup>1</sup>/<sub>2</sub>", "3 1⁄2 or 3 1⁄2"),
+        ("3<sup>''k''</sup>, x{{sup|2}} and 2<sup>n+1</sup>", "3^k, x^2 and 2^(n+1)"),
+        ("5 m<sup>2</sup>, Ca<sup>2+</sup> and its 4<sup>th</sup>", "5 m2, Ca2+ and its 4th"),
+        ("CO<sub>3</sub><sup>2−</sup> and {{chem|PO|4|3-}}", "CO3^2− and PO4^3-"),
+        ("101<sub>2</sub> sacks<sup>[4]</sup>", "101_2 sacks"),
+        (r"<math>k</math> or <math>\lambda</math>", "k or λ"),
+        ("a depth < 2 m or <1 m", "a depth < 2 m or <1 m"),
+        ("Ann Ng {{postnom|OBE|FRS}}", "Ann Ng OBE FRS"),
+        ("'''Gull''' {{IPAc-en|g|ʌ|l}} {{respell|GUL}}, a rock,", "Gull, a rock,"),
+        ("{{langx|nl|molen}} or {{lang-el|μύλος|mýlos}}", "Dutch: molen or Greek: μύλος, romanized: mýlos"),
+        ("Ann ({{langx|el|Άννα|Ánna}}, born 1950)", "Ann (born 1950)"),
+        ("Ann (from {{langx|el|Άννα}}, a saint)", "Ann"),
+        ("B{{music|sharp}}, {{rws|Hope}} and {{sortname|Ann|Ng}}", "B♯, Hope and Ann Ng"),
+        ("{{birth date and age|1950|4|1|df=no}} and {{dts|1951-05-02}}", "April 1, 1950 and May 2, 1951"),
+        ("''Stop! The Sails'' and [[Mill Bros. Flour]]", "Stop! The Sails and Mill Bros. Flour"),
+        ("a bell at 6 a.m. Island Time", "a bell at 6 a.m. Island Time"),
         ("Prof. A. B. Okoye of the U.S. Army", "Prof. A. B. Okoye of the U.S. Army"),
     ],
 )
@@ -51,6 +78,9 @@ def test_markup_in_prose_is_rendered(markup, rendered):
     [
         ("{{Odd Box|a=1}}", ("template", "odd box")),
         ("{{convert|3|furlongs-ish}}", ("template", "convert")),
+        ("{{convert|3|mi|60|paces|km}}", ("template", "convert")),
+        ("{{convert|3|mi|kg|order=flip}}", ("template", "convert")),
+        ("{{cite book|title=Mills}}", ("template", "cite book")),
         ("<math>x^2</math>", ("formula", "math")),
         ("{{nowrap|" * 20 + "x" + "}}" * 20, ("template_too_large", "nowrap")),
     ],
@@ -71,6 +101,10 @@ def test_a_sentence_with_a_hole_is_dropped_and_counted_by_cause(markup, cause):
         "{| class=wikitable\n|-\n| A cell that reads like prose.\n{|\n| An inner cell as well.\n|}\n|}\n",
         "== A heading with a stop. ==\n",
         "* ",
+        "†",
+        "* Millers of the Isle F.C.\n",
+        "== Sources ==\nNg, A. (2001). A book about old mills.\n== Today ==\n",
+        "== References ==\n== Sources ==\nThis page has text from an old book.\n== Today ==\n",
         "Here {{nothing is closed.\n\n",
         "Here [[nothing is closed.\n\n",
         "Here <ref>nothing is closed.\n\n",
@@ -82,6 +116,18 @@ def test_a_sentence_with_a_hole_is_dropped_and_counted_by_cause(markup, cause):
 )
 def test_what_is_not_prose_is_left_out_and_its_damage_stays_local(before):
     assert clean_wikitext(f"{before}{AFTER}<ref>A note.</ref>{{{{sfn|Ng}}}}") == [AFTER]
+
+
+def test_prose_under_a_heading_like_that_of_an_end_section_is_kept():
+    wikitext = f"== Sources ==\n[[File:Well.jpg|thumb]]\n{AFTER}\n* Ng, A. A book about old mills."
+    assert clean_wikitext(wikitext) == [AFTER]
+
+
+@pytest.mark.parametrize(
+    "first", ["It opens at 6 a.m.", "It was called ''Stop!''", "It belongs to Mills Inc."]
+)
+def test_a_sentence_may_end_with_an_abbreviation_or_a_title(first):
+    assert clean_wikitext(f"{first} {AFTER}") == [first.replace("''", ""), AFTER]
 
 
 def test_a_template_may_open_a_paragraph():

@@ -5,8 +5,9 @@ import pytest
 
 from kpipe import InputError, clean_wikitext
 from kpipe.corpus.drops import Drops
-from kpipe.wikipedia import cleaning, english, english_quantities, fingerprint, markup, wiki
+from kpipe.wikipedia import cleaning, fingerprint, notation, wiki
 from kpipe.wikipedia.dump import Dump
+from kpipe.wikipedia.editions import english, english_quantities, english_units
 from kpipe.wikipedia.fingerprint import cleaner_fingerprint
 from kpipe.wikipedia.templates import Templates
 from tests.samples import dump, page
@@ -54,8 +55,8 @@ def test_another_language_is_one_value_and_one_line(monkeypatch, tmp_path):
 CHANGES = {
     "a library": lambda patch: patch.setattr(fingerprint, "version", lambda name: "0"),
     "a limit": lambda patch: patch.setattr(cleaning, "MAX_SENTENCE_CHARACTERS", 999),
-    "a pattern": lambda patch: patch.setattr(markup, "_POWER", re.compile("never")),
-    "a unit": lambda patch: patch.setitem(english_quantities._UNIT_TABLE, "furlong", "fur|furlong"),
+    "a pattern": lambda patch: patch.setattr(notation, "_NUMBER_AT_END", re.compile("never")),
+    "a unit": lambda patch: patch.setitem(english_units._TABLE, "charge", "Ah|Ah|ampere-hour||1|"),
     "a fixed rule": lambda patch: patch.setitem(english.ENGLISH.templates.rules, "pi", "pi"),
     "a function": lambda patch: patch.setitem(
         english.ENGLISH.templates.rules, "inr", english_quantities.money("Rs")

@@ -50,6 +50,16 @@ Here <ref>nothing is closed either.
 
 The bracket (is never closed.
 
+== Sources ==
+†'''Mill wheat''' {{IPAc-en|w|iː|t}} came from {{langx|la|mola}} at 6 a.m. Island Time,
+says ''Ho! The Sails''.
+Ann {{postnom|OBE}} ({{langx|el|Άννα}}, born 1950) sold 2<sup>n</sup> sacks, for <math>n</math> < 9.
+It went {{convert|16|km|mi|order=flip}} in 1{{frac|1|2}} hours. That is told in {{cite book|title=Mills}} too.
+* A list under this heading is left out.
+
+== Teams ==
+* Gull Rock Millers F.C.
+
 == See also ==
 * The other mill is not described here.
 == Notes and references ==

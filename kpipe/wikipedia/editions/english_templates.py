@@ -2,8 +2,13 @@
 
 import re
 
-from kpipe.wikipedia import english_quantities as quantities
+from kpipe.wikipedia.editions import english_languages as languages
+from kpipe.wikipedia.editions import english_quantities as quantities
+from kpipe.wikipedia.editions import english_units as units
+from kpipe.wikipedia.editions.english_measures import measure
 from kpipe.wikipedia.templates import ASIDE, Arguments, Rule, Templates, apply, positional
+
+_MUSIC_SIGNS = {"flat": "♭", "b": "♭", "sharp": "♯", "#": "♯", "natural": "♮", "n": "♮"}
 
 
 def _foreign(arguments: Arguments) -> str:
@@ -33,8 +38,11 @@ def _joined(arguments: Arguments) -> str:
 
 
 def _formula(arguments: Arguments) -> str:
-    formula = _joined(arguments)
-    if not re.fullmatch(r"[\w()+−\-·]+", formula):
+    formula = ""
+    for part in positional(arguments):
+        is_charge_after_count = formula[-1:].isdigit() and re.fullmatch(r"\d+[-+−]", part)
+        formula += f"^{part}" if is_charge_after_count else part
+    if not re.fullmatch(r"[\w()\[\]+−\-·^]+", formula):
         raise ValueError(formula)
     return formula
 
@@ -80,16 +88,39 @@ def _ship_class(arguments: Arguments) -> str:
     return {"4": f"{name} class", "5": name}.get(arguments.get("3", ""), f"{name}-class {kind}")
 
 
-def _citation_in_prose(arguments: Arguments) -> str:
-    *authors, year = positional(arguments)
-    names = " & ".join(authors) if len(authors) < 3 else f"{authors[0]} et al."
-    return f"{names} ({year})"
+def _citation(form: str) -> Rule:
+    """`{{harvtxt|Ng|Li|2001}}`, with the authors and the year set into `form`."""
+
+    def render(arguments: Arguments) -> str:
+        *authors, last_author, year = positional(arguments)
+        names = " & ".join([*authors, last_author]) if len(authors) < 2 else f"{authors[0]} et al."
+        return form.format(names, year)
+
+    return render
+
+
+def _post_nominals(arguments: Arguments) -> str:
+    has_commas = "sep" in arguments or "commas" in arguments or arguments.get("size", "").startswith("100")
+    return arguments.get("list") or (", " if has_commas else " ").join(filter(None, positional(arguments)))
+
+
+def _music(arguments: Arguments) -> str:
+    sign = arguments["1"].lower()
+    return f"{arguments['2']}/{arguments['3']}" if sign == "time" else _MUSIC_SIGNS[sign]
+
+
+def _sortable_date(arguments: Arguments) -> str:
+    parts = positional(arguments)
+    if len(parts) == 1 and re.fullmatch(r"\d{4}-\d\d(-\d\d)?", parts[0]):
+        parts = parts[0].split("-")
+    numbered = {str(place): part for place, part in enumerate(parts, 1)}
+    return quantities.date(numbered, month_first=arguments.get("format") != "dmy")
 
 
 # Names are in lower case and separated by "|"; a trailing "*" matches any ending.
 _TABLE: dict[str, Rule] = {
     # Notes, maintenance tags and layout, which show nothing in the sentence.
-    "sfn*|efn*|refn|r|rp|ref|ref label|note|notetag|cref*|harv|harvp|#tag|cite *|citation": "",
+    "sfn*|efn*|refn|r|rp|ref|ref label|note|notetag|cref*|harv|harvcol|#tag": "",
     "citation needed|cn|fact|clarify|when|who|whom|by whom*|which|where|why|how|dubious|or": "",
     "page needed|pn|failed verification|fv|better source*|verify *|unreliable *|dead link": "",
     "according to whom|full|full citation needed|update after|update|vague|specify|sps": "",
@@ -98,7 +129,7 @@ _TABLE: dict[str, Rule] = {
     "infobox*|taxobox|speciesbox|main|see also|further|about|for|redirect*|distinguish": "",
     "defaultsort|displaytitle|reflist|multiple image|wikt|wiktionary|not verified in body": "",
     # Pronunciations, coordinates and names in other scripts.
-    "ipa*|respell|pron*|audio*|coord*|zh|korean|lang-*|langx|etymology|ety|script*": ASIDE,
+    "ipa*|respell|pron*|audio*|coord*|zh|korean|lang-*|etymology|ety|script*": ASIDE,
     # Punctuation and symbols.
     "snd|snds|spnd|sndash|spaced ndash|spaced en dash|dash": " – ",
     "ndash|en dash|endash|nsndns|--": "–",
@@ -120,10 +151,27 @@ _TABLE: dict[str, Rule] = {
     "okina": "ʻ",
     "flat": "♭",
     "sharp": "♯",
+    "natural": "♮",
+    "music": _music,
+    "extinct|dagger": "†",
+    "prime": lambda arguments: arguments.get("1", "") + "′",
+    "pm|plusminus": "±",
+    "minus": "−",
+    "bull|bullet": " • ",
+    "nbndash": "–",
+    "solar mass": lambda arguments: f"{arguments.get('1', '')} M☉",
+    "solar radius": lambda arguments: f"{arguments.get('1', '')} R☉",
+    "solar luminosity": lambda arguments: f"{arguments.get('1', '')} L☉",
+    "pb|paragraph break": "\n\n",
     # Styled text.
     "nowrap|nobr|nobreak|avoid wrap|small|smaller|big|larger|em|strong|nobold|noitalic": "{1}",
     "sc|smallcaps all": lambda arguments: arguments["1"].upper(),
-    "smallcaps|small caps|unicode|mvar|var|math|code|mono|kbd|samp|sub|underline|u": "{1}",
+    "smallcaps|small caps|unicode|mvar|var|math|code|mono|kbd|samp|underline|u": "{1}",
+    "sup": "<sup>{1}</sup>",
+    "sub": "<sub>{1}</sub>",
+    "midsize|keypress|key press|nowraplinks|italics correction|tq|dfn|text": "{1}",
+    "sort|color|colour": "{2}",
+    "sortname": "{1} {2}",
     "abbr|tooltip|visible anchor|vanchor|citation needed span|cn span|clarify span|iast": "{1}",
     "not a typo|notatypo|proper name|as written|linktext|typo": _joined,
     "angbr|angle bracket|vr": "⟨{1}⟩",
@@ -133,23 +181,36 @@ _TABLE: dict[str, Rule] = {
     "chem|chem2": _formula,
     "quote|blockquote|cquote|quotation|bquote": _quotation,
     "qi|quote inline|inline quote": '"{1}"',
-    "harvtxt": _citation_in_prose,
+    "harvtxt|harvp|harvcoltxt": _citation("{} ({})"),
+    "harvnb|harvcolnb": _citation("{} {}"),
+    "post-nominals|postnominals|postnom|post-nom|post nominals": _post_nominals,
     # Foreign words and links.
     "lang|transl|transliteration|translit|tlit|wikt-lang|rtl-lang": _foreign,
+    "langx": languages.labelled,
+    **{f"lang-{code}": languages.labelled_as(code) for code in languages.NAMES},
     "nihongo|nihongo foot|nihongo2": _japanese,
     "nihongo3|nihongo krt": "{3}",
     "ill|interlanguage link|interlanguage link multi|illm": _linked,
     "w|wikipedia link": _label,
+    "stnlnk|rws|stn|station|metrostation|no redirect": "{1}",
+    "stl": "{2}",
+    "bibleverse|bibleref|bibleref2": "{1} {2}",
+    "ietf rfc": lambda arguments: "RFC " + ", ".join(positional(arguments)),
     "flag|flagcountry|flagu": lambda arguments: arguments.get("name") or _place(arguments["1"]),
     "flagicon|flagdeco": "",
     "isbn": "ISBN {1}",
+    "issn": "ISSN {1}",
+    "oclc": "OCLC {1}",
     "us patent": lambda arguments: f"U.S. patent {quantities.grouped(arguments['1'])}",
     # Numbers, measures, money and dates.
-    "convert": quantities.measure,
-    "cvt": lambda arguments: quantities.measure({"abbr": "on", **arguments}),
-    "formatnum": lambda arguments: quantities.grouped(arguments["1"]),
+    "convert": measure,
+    "cvt": lambda arguments: measure({"abbr": "on", **arguments}),
+    "formatnum|nts": lambda arguments: quantities.grouped(arguments["1"]),
     "val": quantities.value,
     "frac|sfrac|fraction": quantities.fraction,
+    "1/2|half": "1⁄2",
+    "1/4": "1⁄4",
+    "3/4": "3⁄4",
     "e|x10^": "×10^{1}",
     "10^": "10^{1}",
     "ordinal": quantities.ordinal,
@@ -161,7 +222,10 @@ _TABLE: dict[str, Rule] = {
     "cad": quantities.money("CA$"),
     "inr": quantities.money("₹"),
     "as of|asof": quantities.as_of,
-    "birth date|death date|start date|end date": quantities.date,
+    "birth date|birthdate|dob|birth date and age|bda|start date|start date and age": quantities.date,
+    "death date|deathdate|death date and age|dda|end date": quantities.date,
+    "birth-date|death-date|start-date|end-date|birth year|death year|birth year and age": "{1}",
+    "dts|date table sorting": _sortable_date,
     "date": "{1}",
     "oldstyledate": "{1} [O.S. {3}] {2}",
     "oldstyledateny": "{1} [O.S. {2}]",
@@ -184,5 +248,5 @@ _TABLE: dict[str, Rule] = {
 TEMPLATES = Templates(
     _TABLE,
     silent_endings=(" inline", "-inline", " needed", "-stub", "?"),  # maintenance tags
-    data=quantities.TABLES,
+    data=[units.TABLES, _MUSIC_SIGNS],
 )

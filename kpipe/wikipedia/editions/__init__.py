@@ -1,0 +1,1 @@
+"""The Wikipedias that kpipe can clean: a `Wiki` for each language."""
