@@ -20,7 +20,7 @@ deployments:
     description: Labels a sample of the newest complete export. Only new and changed sentences are encoded.
     parameters: {source: simplewiki, max_sentences: 1000000}
     schedules:
-      - {slug: monthly, cron: "0 3 8 * *", timezone: UTC, active: false}
+      - {slug: monthly, cron: "0 3 15 * *", timezone: UTC, active: false}
 
   - <<: *shared
     name: default

@@ -1,5 +1,7 @@
 """The flow `label-wikipedia`."""
 
+from dataclasses import replace
+
 from kpipe import settings
 from kpipe.flows import summaries
 from kpipe.flows.parameters import Count, Heads, Name, Natural, Text
@@ -8,7 +10,7 @@ from kpipe.tasks.labellers import choose_labeller, find_labeller
 from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_name
 from kpipe.tasks.sources import Source
-from kpipe.tasks.wikipedia import fetched_dump, gather_sentences
+from kpipe.tasks.wikipedia import fetched_dump, gather_sentences, note_on_source
 from kpipe.tasks.workers import workers
 
 
@@ -38,7 +40,7 @@ def label_wikipedia(
     choice, pipeline = find_labeller(labeller), settings.spacy_pipeline()
     with (
         claim_name("corpus", corpus, Source.of_wiki(source)) as claim,
-        fetched_dump(source, max_sentences) as dumps,
+        fetched_dump(source, max_sentences, seed) as dumps,
         workers(cluster) as pool,
     ):
         spec = pool.run(choose_labeller, choice, encoder, heads, pipeline)
@@ -48,4 +50,5 @@ def label_wikipedia(
         shards = label_texts(pool, sentences, [*dumps, *choice.stored], spec)
         build = assemble_build(sentences, shards, spec)
         claim.publish(build)
-    return summaries.of_build(claim.name, build, shards)
+    summary = summaries.of_build(claim.name, build, shards)
+    return replace(summary, headline=summary.headline + note_on_source(dumps))

@@ -18,6 +18,7 @@ from kpipe.system.progress import progress
 from kpipe.tasks.stages import InputFile, stage, step
 from kpipe.tasks.workers import Workers, map_within_task
 from kpipe.wikipedia.dump import Dump
+from kpipe.wikipedia.exports import export_of
 from kpipe.wikipedia.fingerprint import cleaner_fingerprint
 from kpipe.wikipedia.sentences import page_share, read_sentences
 from kpipe.wikipedia.sources import Fetch, SourceRequest, dump_parts
@@ -27,7 +28,7 @@ _RESUMABLE_SECONDS = 14 * 24 * 3600
 
 
 @contextmanager
-def fetched_dump(source: str, max_sentences: int | None = None) -> Iterator[list[InputFile]]:
+def fetched_dump(source: str, max_sentences: int | None = None, seed: int = 0) -> Iterator[list[InputFile]]:
     """Fetch the parts of a Wikipedia source, for a block that builds from them.
 
     If the block fails, the random pages or the month's export are kept for when the run is resumed.
@@ -44,13 +45,19 @@ def fetched_dump(source: str, max_sentences: int | None = None) -> Iterator[list
         shutil.rmtree(folder)
     folder.mkdir(parents=True, exist_ok=True)
     folder.touch()
-    request = SourceRequest(source, max_sentences, folder)
+    request = SourceRequest(source, max_sentences, folder, seed)
     try:
         yield [fetch_part(fetch) for fetch in resolve_source(request)]
     except InputError:
         request.forget_notes()  # the fault may lie in the very export or download that they name
         raise
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def note_on_source(dumps: list[InputFile]) -> str:
+    """A line for a run's summary that says which month's export it took. Empty for another source."""
+    export = export_of(dumps[0].path)
+    return f"\nIt is from {export}." if export else ""
 
 
 @step

@@ -14,7 +14,7 @@ from filelock import FileLock
 from kpipe import settings
 from kpipe.errors import InputError
 from kpipe.system.hashing import hash_file, hash_json
-from kpipe.system.progress import progress
+from kpipe.system.progress import progress, say
 from kpipe.system.urls import hide_credentials
 
 Validate = Callable[[Path], object]
@@ -58,9 +58,56 @@ def check(response: httpx.Response) -> httpx.Response:
     if response.status_code in (408, 429) or response.is_server_error:
         wait_as_asked(response)
         raise ConnectionError(message)
+    if response.status_code == httpx.codes.FORBIDDEN:
+        raise InputError(f"{message} {_why_forbidden()}")
     if response.is_error:
         raise InputError(message)
     return response
+
+
+def _why_forbidden() -> str:
+    if settings.contact():
+        return (
+            "It was sent the contact in KPIPE_CONTACT, so it may block your network: try later, or a mirror."
+        )
+    return (
+        "Wikimedia's servers, among others, refuse a client whose User-Agent gives no contact: "
+        "set KPIPE_CONTACT to your e-mail address or web page."
+    )
+
+
+def size_of(client: httpx.Client, url: str) -> int:
+    """A file's length in bytes, or 0 if the server does not tell. Raises as `check` does."""
+    response = client.head(url, headers=_AS_STORED)
+    if response.status_code in (httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED):
+        with client.stream("GET", url, headers=_AS_STORED) as response:
+            pass  # the headers are enough
+    return int(check(response).headers.get("Content-Length", 0))
+
+
+def serves_ranges(client: httpx.Client, url: str) -> bool:
+    """Whether the server will send a part of this file. Raises as `check` does."""
+    with client.stream("GET", url, headers=_AS_STORED | {"Range": "bytes=0-0"}) as response:
+        return check(response).status_code == httpx.codes.PARTIAL_CONTENT
+
+
+def fetch_range(client: httpx.Client, url: str, start: int, stop: int) -> bytes:
+    """A file's bytes from `start` to `stop`. Raises as `check` does, also if other bytes come."""
+    with client.stream("GET", url, headers=_AS_STORED | {"Range": f"bytes={start}-{stop - 1}"}) as response:
+        is_partial = check(response).status_code == httpx.codes.PARTIAL_CONTENT
+        if not is_partial or len(response.read()) != stop - start:
+            raise ConnectionError(f"{hide_credentials(url)} did not give the bytes that were asked for.")
+        return response.content
+
+
+def describe_size(n_bytes: int) -> str:
+    """A number of bytes for a message.
+
+    >>> describe_size(46_120_000_000)
+    '46.1 GB'
+    """
+    unit, size = next((pair for pair in (("GB", 1e9), ("MB", 1e6)) if n_bytes >= pair[1]), ("kB", 1e3))
+    return f"{n_bytes / size:.1f} {unit}"
 
 
 def wait_as_asked(response: httpx.Response, default: float = 0) -> None:
@@ -175,6 +222,8 @@ def _transfer(client: httpx.Client, url: str, partial: Path, tag: Path, *, is_fi
         if check(response).status_code != httpx.codes.PARTIAL_CONTENT:
             offset = 0
         size = offset + int(response.headers.get("Content-Length", 0))
+        if size:
+            say(f"Downloading {describe_size(size - offset)} from {hide_credentials(url)}")
         bar = progress(f"Downloading {hide_credentials(url)[-30:]}", size or None, "B", offset)
         with bar, partial.open("ab") as file:
             file.truncate(offset)

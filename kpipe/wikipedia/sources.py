@@ -20,11 +20,13 @@ class SourceRequest:
         source: As the user gave it.
         max_sentences: How many the build wants, if it takes a sample.
         folder: Empty for a new build, and as it was left when a failed build is resumed.
+        seed: Decides the sample.
     """
 
     source: str
     max_sentences: int | None
     folder: Path
+    seed: int = 0
 
     @property
     def notes(self) -> Path:
