@@ -105,7 +105,7 @@ def _group_sections(connection: DuckDBPyConnection, corpus: str, fields: list[_F
             for (value, n_documents), terms in groupby(found, key=lambda row: row[:2])
         ]
         table = Table([field.name, "documents", "terms"], rows[:_N_ROWS])
-        note = "Terms that are commoner in a group than elsewhere, by more than chance explains."
+        note = "Terms that are commoner in a group than elsewhere, the clearest first."
         sections.append(Section(f"Terms by {field.name}", [table] if rows else [], note=note, is_wide=True))
     return sections
 

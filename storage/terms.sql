@@ -1,17 +1,20 @@
 -- Questions about a corpus's terms. docs/sql.md explains them.
 --
--- All count the documents in which a term is accepted, and give `z`: by how many standard deviations the
+-- All count a term's `term_documents`, and give `z`: by how many standard deviations the
 -- counts depart from chance. A rare term cannot reach a high `z`, however lopsided its few documents are.
 
 -- Making a macro checks it against all that it reads. Over these stand-ins, which views.sql then replaces,
 -- that takes a third of the time, and every connection has to wait for it.
 CREATE VIEW corpora AS SELECT '' AS corpus;
 CREATE VIEW documents AS SELECT '' AS corpus, '' AS doc_id, '{}'::JSON AS metadata;
-CREATE VIEW document_keyphrases AS SELECT '' AS corpus, '' AS doc_id, '' AS term, true AS is_accepted;
+CREATE VIEW document_keyphrases AS SELECT '' AS corpus, '' AS doc_id, '' AS term, true AS is_accepted, 1 AS rank;
 CREATE VIEW terms AS SELECT '' AS corpus, '' AS term, [''] AS variants, 0 AS documents;
 
+-- An abstract accepts only a few phrases, which is too little for terms to meet. So its ten best count too.
 CREATE MACRO term_documents(corpus_name) AS TABLE
-SELECT DISTINCT doc_id, term FROM document_keyphrases WHERE corpus = corpus_name AND is_accepted;
+SELECT DISTINCT doc_id, term
+FROM document_keyphrases SEMI JOIN (SELECT term FROM terms WHERE corpus = corpus_name) USING (term)
+WHERE corpus = corpus_name AND (is_accepted OR rank <= 10);
 
 CREATE MACRO corpus_fault(corpus_name) AS
 CASE WHEN corpus_name NOT IN (SELECT corpus FROM corpora) THEN 'There is no corpus named ' || corpus_name END;
@@ -49,7 +52,7 @@ sign(n_both * n - n_first * n_second) * sqrt(greatest(0, 2 * (
     - x_log_x(n_first) - x_log_x(n - n_first) - x_log_x(n_second) - x_log_x(n - n_second)
 )));
 
-CREATE MACRO distinctive_terms(corpus_name, field_name, min_documents := 3, min_z := 3) AS TABLE
+CREATE MACRO distinctive_terms(corpus_name, field_name, min_documents := 3, min_z := 2.5) AS TABLE
 WITH
     members AS (FROM field_values(corpus_name, field_name)),
     uses AS (FROM term_documents(corpus_name) SEMI JOIN members USING (doc_id)),
@@ -68,7 +71,7 @@ JOIN (SELECT term, count(*) AS n_term FROM uses GROUP BY term) USING (term)
 CROSS JOIN (SELECT count(DISTINCT doc_id) AS n FROM members)
 WHERE z >= min_z ORDER BY n_group DESC, value, rank;
 
-CREATE MACRO related_terms(corpus_name, any_variant, min_documents := 3, min_z := 3) AS TABLE
+CREATE MACRO related_terms(corpus_name, any_variant, min_documents := 3, min_z := 2.5) AS TABLE
 WITH
     uses AS (FROM term_documents(corpus_name)),
     matches AS (
@@ -133,8 +136,8 @@ SELECT
     coalesce(total / nullif(sqrt(variance * documents * (1 - documents / n)), 0), 0) AS z
 FROM counted, overall;
 
-CREATE MACRO rising_terms(corpus_name, field_name, min_documents := 5, min_z := 3) AS TABLE
+CREATE MACRO rising_terms(corpus_name, field_name, min_documents := 5, min_z := 2.5) AS TABLE
 FROM term_trends(corpus_name, field_name, min_documents := min_documents) WHERE z >= min_z ORDER BY z DESC, term;
 
-CREATE MACRO falling_terms(corpus_name, field_name, min_documents := 5, min_z := 3) AS TABLE
+CREATE MACRO falling_terms(corpus_name, field_name, min_documents := 5, min_z := 2.5) AS TABLE
 FROM term_trends(corpus_name, field_name, min_documents := min_documents) WHERE z <= -min_z ORDER BY z, term;

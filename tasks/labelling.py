@@ -44,7 +44,7 @@ def label_shard(
     draft.environment |= asdict(model.encoder.hardware)
 
 
-@stage("build", version=3)
+@stage("build", version=4)
 def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labeller: LabellerSpec) -> None:
     """Join a corpus's texts to the shards that hold their labels, and index its terms."""
     label_files = {shard.key: _label_file(shard) for shard in shards}

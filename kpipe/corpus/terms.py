@@ -23,6 +23,8 @@ _MEMORY_BYTES_PER_USE = 16  # what grouping and sorting on disk need in memory
 _TERMS_PER_FILE = 100_000
 # One stray definition in twenty, often a slip of the pen, does not give an acronym several long forms.
 _MIN_SHARE_OF_DEFINITIONS = 0.95
+# Added to every term, so that one accepted in its only document does not pass for a sure subject.
+_PRIOR_REJECTIONS = 10
 
 # A row for each way in which a document writes a phrase. Those that it only ranks have no mentions.
 # `context` stands for the sentence of the first mention.
@@ -90,32 +92,35 @@ CREATE TABLE named AS SELECT * EXCLUDE (key, is_short_form) FROM joined JOIN nam
 DROP TABLE joined; DROP TABLE names
 """
 
-# Each document adds the phrase's score there, times how often the phrase is accepted where it occurs.
+# A term's scores in its documents are added up, and multiplied by how often it is accepted where it occurs.
 # Boilerplate occurs everywhere and is seldom accepted, or else stands in one sentence that many documents
 # repeat, which counts once. Decimals add up the same in any order.
-_SCORE_TERMS = """
+_SCORE_TERMS = f"""
 CREATE TABLE totals AS
     WITH
         accepted AS (
-            SELECT stem, count(*) AS documents
-            FROM (SELECT DISTINCT stem, doc_id FROM named WHERE mentions > 0) GROUP BY stem
+            SELECT term, stem, count(*) AS n_accepted
+            FROM (SELECT DISTINCT term, stem, doc_id FROM named WHERE mentions > 0) GROUP BY term, stem
         ),
         rates AS (
-            SELECT stem, least(1, accepted.documents / sum(scored.documents)) AS acceptance
-            FROM scored JOIN accepted USING (stem) GROUP BY stem, accepted.documents
+            SELECT term, sum(n_accepted) / (sum(n_scored) + {_PRIOR_REJECTIONS}) AS acceptance
+            FROM (SELECT stem, sum(documents) AS n_scored FROM scored GROUP BY stem)
+            JOIN accepted USING (stem) GROUP BY term
         ),
         in_documents AS (
             SELECT
-                term, sum(mentions) AS mentions, max(greatest(score, 0) * acceptance) AS weight,
+                term, sum(mentions) AS mentions, max(greatest(score, 0)) AS weight,
                 arg_min(context, sentence_id) AS context
-            FROM named JOIN rates USING (stem) WHERE mentions > 0 GROUP BY term, doc_id
+            FROM named WHERE mentions > 0 GROUP BY term, doc_id
         ),
         in_contexts AS (
             SELECT term, count(*) AS documents, sum(mentions) AS mentions, max(weight) AS weight
             FROM in_documents GROUP BY term, context
         )
-    SELECT term, sum(documents) AS documents, sum(mentions) AS mentions, sum(weight::DECIMAL(18, 9)) AS score
-    FROM in_contexts GROUP BY term
+    SELECT
+        term, sum(documents) AS documents, sum(mentions) AS mentions,
+        sum(weight::DECIMAL(18, 9)) * acceptance AS score
+    FROM in_contexts JOIN rates USING (term) GROUP BY term, acceptance
 """
 
 # Lists are made in memory, so the terms are dealt into files first, and each file is made on its own.

@@ -22,7 +22,7 @@ DOCUMENTS = [
     "Our [cat] slept.",
     # Boilerplate of two kinds, each accepted more often than the real subject
     *(f"The [present study] has {n} parts." for n in range(4)),
-    *(f"The {{present study}} has {n} aims." for n in range(12)),
+    *(f"The {{present study}} has {n} aims." for n in range(36)),
     *["Published by [Example Press]."] * 4,
     *(f"Of {n} [glaciers] one melts." for n in range(3)),
     "It is so.",
@@ -67,7 +67,7 @@ def test_a_subject_scores_above_boilerplate_that_has_more_documents(indexed):
         indexed.terms[name] for name in ("glaciers", "present study", "Example Press")
     )
     assert subject.documents < formula.documents == notice.documents
-    assert subject.score == 3 * ACCEPTED_SCORE
+    assert subject.score == pytest.approx(3 * ACCEPTED_SCORE * 3 / (3 + 10))
     assert max(formula.score, notice.score) < subject.score / 2
 
 
@@ -92,7 +92,8 @@ def test_the_index_is_the_same_however_the_corpus_is_cut_into_files(indexed, sql
     build = build_corpus("mine", DOCUMENTS)
     assert min(len(build.files(f"{name}-*")) for name in ("terms", "metadata")) >= 3
     for view in ("terms", "document_keyphrases", "documents"):
-        assert sql(f"FROM {view} ORDER BY ALL") == indexed.sql(f"FROM {view} ORDER BY ALL")
+        rows = f"SELECT * EXCLUDE (build_id) FROM {view} ORDER BY ALL"
+        assert sql(rows) == indexed.sql(rows)
 
 
 def test_one_stray_definition_keeps_only_its_own_document_apart(sql):

@@ -9,6 +9,7 @@ from kpipe.storage.report_terms import term_sections
 from tests.corpus.marked import build_corpus
 
 YEARS = [2000 + number // 6 for number in range(60)]
+OTHER_TEXTS = ["On [glaciers]."] * 8 + ["On {glaciers} and {things}."]
 HAS_TERM = {
     "water": lambda number: True,
     "glaciers": lambda number: number % 3 == 0,
@@ -35,7 +36,7 @@ def document(number):
 def theses(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KPIPE_STORE", str(tmp_path_factory.mktemp("theses")))
-        build_corpus("other", [("On [glaciers].", {"Dept./School": "Law", "year": 2000})] * 9)
+        build_corpus("other", [(text, {"Dept./School": "Law", "year": 2000}) for text in OTHER_TEXTS])
         return build_corpus("theses", [document(number) for number in range(60)])
 
 
@@ -63,6 +64,12 @@ def test_a_trend_is_that_of_a_mann_whitney_test(connection, macro, term):
     assert (found, n_documents) == (term, len(years[0]))
     assert (earlier, later) == {"drones": (1 / 30, 15 / 30), "balloons": (12 / 30, 0)}[term]
     assert abs(z) == pytest.approx(stats.norm.isf(p_value / 2))
+
+
+def test_a_document_has_the_terms_that_it_only_ranks_high(connection):
+    assert connection.sql("SELECT term, count(*) FROM term_documents('other') GROUP BY term").fetchall() == [
+        ("glaciers", 9)
+    ]
 
 
 def test_related_terms_are_found_from_any_variant(connection):
