@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import shlex
 import shutil
 import sys
 from importlib import import_module
@@ -49,6 +50,23 @@ def test_the_python_examples_run(sample, capsys, tmp_path, monkeypatch):
         exec(code, {})
     assert len(examples) >= 3
     assert "undersea cables" in capsys.readouterr().out
+
+
+def test_the_tutorials_commands_run(sample, cli, tmp_path, monkeypatch):
+    """Flows have tests of their own, so here only their parameters are checked. Outputs vary by CPU."""
+    page = ROOT / "docs" / "tutorial.md"
+    monkeypatch.chdir(tmp_path)
+    Path("wind.txt").write_text(blocks(page, "text")[0], "utf-8")
+    commands = re.findall(r'^\$ kpipe (sql "[^"]*"|.*)', page.read_text("utf-8"), re.MULTILINE)
+    assert len(commands) >= 7
+    for command in commands:
+        name, *arguments = shlex.split(command)
+        if name == "run":
+            given = {pair.partition("=")[0] for pair in arguments[2::2]}
+            assert given <= load_flow(arguments[0]).parameters.properties.keys()
+        else:
+            result = cli(name, *arguments)
+            assert (result.status, bool(result.out)) == (0, True), (command, result.err)
 
 
 def test_the_ten_queries_run(sample, sql):
