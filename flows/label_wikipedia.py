@@ -10,7 +10,7 @@ from kpipe.tasks.labellers import choose_labeller, find_labeller
 from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_name
 from kpipe.tasks.sources import Source
-from kpipe.tasks.wikipedia import fetched_dump, gather_sentences, note_on_source
+from kpipe.tasks.wikipedia import fetched_dump, gather_sentences, language_to_label, note_on_source
 from kpipe.tasks.workers import workers
 
 
@@ -38,14 +38,15 @@ def label_wikipedia(
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
     """
     choice, pipeline = find_labeller(labeller), settings.spacy_pipeline()
+    any_language = bool(encoder and pipeline)
     with (
         claim_name("corpus", corpus, Source.of_wiki(source)) as claim,
-        fetched_dump(source, max_sentences, seed) as dumps,
+        fetched_dump(source, max_sentences, seed, any_language=any_language) as dumps,
         workers(cluster) as pool,
     ):
-        spec = pool.run(choose_labeller, choice, encoder, heads, pipeline)
+        spec = pool.run(choose_labeller, choice, encoder, heads, pipeline, language_to_label(dumps))
         sentences = gather_sentences(
-            pool, dumps, max_sentences, seed, any_language=bool(encoder and pipeline)
+            pool, dumps, max_sentences, seed, language=None if any_language else spec.language
         )
         shards = label_texts(pool, sentences, [*dumps, *choice.stored], spec)
         build = assemble_build(sentences, shards, spec)

@@ -8,6 +8,7 @@ from prefect import runtime
 from kpipe.errors import InputError, unknown
 from kpipe.extraction.registry import LABELLERS
 from kpipe.labelling.spec import LabellerSpec
+from kpipe.languages import find_language
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.lookup import find_model
 from kpipe.storage.names import Names
@@ -52,11 +53,11 @@ def find_labeller(name: str) -> Choice:
 
 @step
 def choose_labeller(
-    choice: Choice, encoder: str | None, heads: str | None, pipeline: str | None
+    choice: Choice, encoder: str | None, heads: str | None, pipeline: str | None, language: str = "en"
 ) -> LabellerSpec:
     """Settle the labeller's settings. Run it on a worker, whose hardware decides the shards' size."""
     if choice.folder is None:
-        return LabellerSpec.resolve(choice.name, encoder, heads, pipeline)
+        return LabellerSpec.resolve(choice.name, encoder, heads, pipeline, find_language(language))
     if encoder or heads:
         raise InputError(f"The fitted labeller {choice.name!r} has its own `encoder` and `heads`.")
     return LabellerSpec.of_fitted(choice.folder, choice.name, pipeline)

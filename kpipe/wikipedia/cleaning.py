@@ -9,7 +9,15 @@ from kpipe.wikipedia.asides import Asides
 from kpipe.wikipedia.markup import HOLE, Renderer
 from kpipe.wikipedia.splitting import Splitter
 from kpipe.wikipedia.templates import ASIDE
-from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, WIKIS, Wiki, find_wiki, wiki_or_default
+from kpipe.wikipedia.wiki import (
+    DEFAULT_LANGUAGE,
+    WIKIS,
+    Namespaces,
+    Wiki,
+    find_wiki,
+    wiki_or_default,
+    with_namespaces,
+)
 
 MIN_WORDS = 3
 MIN_UNSPACED_CHARACTERS = 6  # in place of `MIN_WORDS`, where no spaces part the words
@@ -23,7 +31,7 @@ _MARKUP = re.compile(
 _ENDED = re.compile(r"[.!?。！？।؟](?: ?»|[\"'”’“«)\]」』）])*$")
 _OPENED = re.compile(r"« |(?![a-z]+\b|\W )[\w\"'“‘«»„($£€¿¡「『《〈（]")
 _BRACKETS = (("(", ")"), ("[", "]"))
-_WIDE_BRACKETS = (*_BRACKETS, ("（", "）"), ("「", "」"), ("『", "』"))
+_WIDE_BRACKETS = (*_BRACKETS, ("「", "」"), ("『", "』"))
 _SPACE_OR_DAGGER = " †"  # which marks an extinct species
 
 
@@ -35,7 +43,8 @@ def clean_wikitext(wikitext: str, language: str = "en") -> list[str]:
 
     Args:
         wikitext: The page's source, as in a dump or in Wikipedia's editor.
-        language: The code of the wiki's language. So far there is only `en`.
+        language: The code of the wiki's language. One of `en`, `de`, `es`, `fr`, `it`, `ja`, `nl`, `pt`
+            and `zh`.
 
     Returns:
         The page's whole sentences, in order.
@@ -52,12 +61,15 @@ def clean_wikitext(wikitext: str, language: str = "en") -> list[str]:
     return clean_page(wikitext, Drops(), language)
 
 
-def clean_page(wikitext: str, drops: Drops, language: str = DEFAULT_LANGUAGE) -> list[str]:
+def clean_page(
+    wikitext: str, drops: Drops, language: str = DEFAULT_LANGUAGE, namespaces: Namespaces | None = None
+) -> list[str]:
     """Like `clean_wikitext`, but what is left out is counted in `drops`, and any `language` will do.
 
     One that has no `Wiki` is split into sentences by its own rules, and cleaned by the default wiki's.
+    `namespaces` are those of the page's dump.
     """
-    wiki = wiki_or_default(language)
+    wiki = with_namespaces(wiki_or_default(language), namespaces or Namespaces())
     renderer = Renderer(wiki, drops)
     asides, splitter, not_of_a_name = _tools_of(wiki)
     kept = []
@@ -102,8 +114,10 @@ def _fault(sentence: str, wiki: Wiki, not_of_a_name: re.Pattern[str]) -> str | N
         return "too_short"
     if _MARKUP.search(sentence):
         return "leftover_markup"
+    narrow = sentence if wiki.has_spaces else sentence.replace("（", "(").replace("）", ")")  # they get mixed
     for opener, closer in _BRACKETS if wiki.has_spaces else _WIDE_BRACKETS:
-        if (opener in sentence or closer in sentence) and sentence.count(opener) != sentence.count(closer):
+        if (opener in narrow or closer in narrow) and narrow.count(opener) != narrow.count(closer):
             return "fragment"
-    is_name = not not_of_a_name.search(sentence) if wiki.has_spaces else sentence[-1] in ".!?"
-    return "fragment" if is_name else None
+    if wiki.has_spaces:
+        return None if not_of_a_name.search(sentence) else "fragment"
+    return "fragment" if sentence[-1] in ".!?" or re.match(wiki.continuation, sentence) else None

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from kpipe.corpus.drops import Drop, Drops
 from kpipe.errors import InputError
-from kpipe.wikipedia.wiki import wiki_or_default
+from kpipe.wikipedia.wiki import Namespaces, wiki_or_default
 
 MAX_PAGE_CHARACTERS = 4_000_000  # MediaWiki itself refuses a page over 2 MB
 MAX_DEPTH = 16  # the export schema nests five deep
@@ -25,8 +25,10 @@ _DECOMPRESSORS: dict[str, Any] = {
     ".gz": partial(pa.CompressedInputStream, compression="gzip"),
     ".xz": lzma.open,
 }
+_NAMESPACE_KEYS = {"6": "file", "10": "template", "14": "category"}
 _FIELDS = {
     ("siteinfo", "base"): "base",
+    ("namespaces", "namespace"): "namespace_name",
     ("page", "title"): "title",
     ("page", "ns"): "namespace",
     ("page", "id"): "page_id",
@@ -64,6 +66,7 @@ class Dump:
     Attributes:
         language: The code that the dump declares, if any. Set by the time of the first page.
         base_url: What goes before a title to make a page's address, or `None` if the dump does not say.
+        namespaces: What the wiki calls them, as far as the dump says.
 
     Raises:
         InputError: While iterating, if the file is no dump, is cut short or is damaged.
@@ -74,6 +77,8 @@ class Dump:
         self.language: str | None = None
         self._wiki = wiki_or_default()
         self.base_url: str | None = None
+        self.namespaces = Namespaces()
+        self._namespace_key = ""
         self._drops = drops
         self._advance = advance
         self._open = [""]  # the tags that the parser is inside
@@ -138,6 +143,7 @@ class Dump:
         elif (parent, tag) in _FIELDS:
             self._pieces, self._size = [], 0
             self._parser.CharacterDataHandler = self._collect
+            self._namespace_key = attributes.get("key", "")
         elif tag == "redirect":
             self._fields["redirect"] = ""
         elif len(self._open) > MAX_DEPTH:
@@ -154,6 +160,8 @@ class Dump:
         if field:
             self._parser.CharacterDataHandler = None
             self._fields[field] = "".join(self._pieces)
+            if role := _NAMESPACE_KEYS.get(self._namespace_key):
+                self.namespaces = self.namespaces._replace(**{role: self._fields[field].strip()})
         elif tag == "revision":
             stamp, text = self._fields.pop("timestamp", ""), self._fields.pop("text", "")
             revision = _Revision(stamp, self._number("revision_id"), text)

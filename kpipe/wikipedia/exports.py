@@ -55,7 +55,7 @@ def find_parts(request: SourceRequest) -> list[Fetch] | None:
     For a small sample of a large export, that is one file of pages from all over it. The month and the
     size of the download are said on standard error.
     """
-    if not names_a_wiki(request.source):
+    if not _names_a_wiki(request.source):
         return None
     noted = request.notes / "export.json"
     if not noted.exists():
@@ -73,9 +73,14 @@ def find_parts(request: SourceRequest) -> list[Fetch] | None:
     return [part.fetch for part in parts]
 
 
-def names_a_wiki(source: str) -> bool:
-    """Whether the source stands for a wiki's export."""
+def _names_a_wiki(source: str) -> bool:
     return bool(_WIKI_NAME.fullmatch(source)) and not Path(source).exists()
+
+
+def language_in_name(source: str) -> str | None:
+    """The language of a wiki whose name begins with a code of two letters: `fr` for `frwiki`."""
+    code = source.partition("wik")[0]
+    return code if len(code) == 2 and _names_a_wiki(source) else None
 
 
 def export_of(path: Path) -> str | None:

@@ -39,6 +39,7 @@ _TABLE_MARKS = re.compile(r"\n[ :]*+\{\|"), re.compile(r"\n[ :]*+\|\}")
 _LINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\||:)?+([^\[\]]++)\]\]")
 _WEB_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]++ ?([^\[\]\n]*+)\]")
 _EMPHASIS = re.compile(r"''(?:'''|')?(?!')")
+_BOLD_WITHIN_WORD = re.compile(r"'''(?<=\w''')(?=\w)")
 _ITALIC_TITLE = re.compile(  # one with a mark that could end a sentence
     r"''(?<![\w.!?,)\]]'')(?=\w)[^'\n.!?]{1,60}+(?:'[^'\n.!?]{1,60}+)?+"
     r"[.!?] (?:[^'\n]|'(?!')){1,80}+(?<! )''"
@@ -64,11 +65,12 @@ class _Patterns:
     """The patterns that hold a wiki's own words."""
 
     def __init__(self, wiki: Wiki) -> None:
-        hidden = "|".join(map(re.escape, wiki.hidden_namespaces))
-        initial, rest = wiki.template_namespace[0], re.escape(wiki.template_namespace[1:])
-        namespace = f"[{initial.upper()}{initial.lower()}]{rest}"
+        hidden = "|".join(
+            map(re.escape, dict.fromkeys(("File", "Image", "Category", *wiki.hidden_namespaces)))
+        )
+        namespace = f"(?i:Template|{re.escape(wiki.template_namespace)})"
         self.template_name = re.compile(r"\{\{\s*+" + f"(?:{namespace}:)?" + r"([^|{}:]{0,100})")
-        self.no_prose_follows = re.compile(r"[ \t]*+(?:\n|\{\{|" + rf"\[\[(?:{hidden}):|\Z)")
+        self.no_prose_follows = re.compile(r"[ \t]*+(?:\n|\{\{|" + rf"\[\[(?i:{hidden}):|\Z)")
         self.hidden_link = re.compile(
             rf"\[\[(?=[^:|\]]{{0,40}}+:) *+(?:(?i:{hidden}) *:"
             r"|[a-z]{2,3}(?:-[a-z]+)*:(?=[^|\[\]]*+\]\])"  # the same page in another language
@@ -106,6 +108,7 @@ class Renderer:
             text = _SCRIPT_VARIANTS.sub(_first_variant, text)
         text = _labels_of(_LINK, text)
         text = _labels_of(_WEB_LINK, text)
+        text = _keep_apostrophes(text)
         text = _ITALIC_TITLE.sub(lambda title: _unbreakable(title[0]), text)
         text = _EMPHASIS.sub("", text)
         text = flatten_scripts(text, self._wiki.raised_endings)
@@ -187,6 +190,19 @@ def _labels_of(link: re.Pattern[str], text: str) -> str:
     if len(parts) > 1:
         parts[1::2] = _unbreakable("\0".join(parts[1::2])).split("\0")
     return "".join(parts)
+
+
+def _keep_apostrophes(text: str) -> str:
+    """Where a line leaves both bold and italics open, three marks in a word are an apostrophe and two."""
+
+    def mended(line: str) -> str:
+        runs = [len(run) for run in re.findall("''+", line)]
+        n_italic, n_bold = sum(length in (2, 5) for length in runs), sum(length > 2 for length in runs)
+        return _BOLD_WITHIN_WORD.sub("&#39;''", line, count=1) if n_italic % 2 and n_bold % 2 else line
+
+    if not _BOLD_WITHIN_WORD.search(text):
+        return text
+    return "\n".join(mended(line) if "'''" in line else line for line in text.split("\n"))
 
 
 def _unbreakable(name: str) -> str:

@@ -39,7 +39,9 @@ def flatten_scripts(text: str, raised_endings: Collection[str]) -> str:
         if _NOTE_MARK.fullmatch(raised):
             return ""
         before = found.string[max(0, found.start() - 8) : found.start()]
-        if raised in raised_endings or not _is_exponent(before, raised):
+        is_word = raised in raised_endings or (len(raised) > 2 and raised.isalpha())
+        is_isotope = before[-1:].isalpha() and found.string[found.end() : found.end() + 1].isupper()
+        if is_word or is_isotope or not _is_exponent(before, raised):
             return raised
         return f"^({raised})" if is_closed and not _ONE_TERM.fullmatch(raised) else f"^{raised}"
 

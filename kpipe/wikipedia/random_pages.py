@@ -103,7 +103,9 @@ def _fetch_batches(folder: Path, wanted: int) -> int:
             if pages is None:
                 pages = list(_random_pages(client))
                 write_json(folder / f"batch-{n_batches:07}.json", pages)
-            sentences = (sentence for page in pages for sentence in clean_page(page["text"], Drops()))
+            sentences = chain.from_iterable(
+                clean_page(page["text"], Drops(), page["language"]) for page in pages
+            )
             new = set(map(hash, sentences)) - seen
             seen |= new
             bar.update(len(new))

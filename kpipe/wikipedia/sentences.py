@@ -15,7 +15,7 @@ from kpipe.corpus.texts import SCHEMA
 from kpipe.errors import InputError
 from kpipe.wikipedia.cleaning import clean_page
 from kpipe.wikipedia.dump import Dump, Page
-from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, Wiki, find_wiki, wiki_or_default
+from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, Namespaces, Wiki, find_wiki, primary_code, wiki_or_default
 
 _BATCH_CHARACTERS = 2_000_000
 _MIN_CLEANED_SENTENCES = 200_000
@@ -28,11 +28,12 @@ _MIN_SHARE_WITH_COMMON_WORD = 0.3
 
 @dataclass(frozen=True)
 class PageBatch:
-    """Pages for one worker to clean, with the `language` and `base_url` of their dump."""
+    """Pages for one worker to clean, with the `language`, `base_url` and `namespaces` of their dump."""
 
     pages: list[Page]
     language: str | None
     base_url: str | None
+    namespaces: Namespaces
 
 
 def page_share(parts: list[Path], max_sentences: int | None) -> float:
@@ -63,7 +64,7 @@ def read_sentences(
     *,
     share: float = 1.0,
     seed: int = 0,
-    any_language: bool = False,
+    language: str | None = DEFAULT_LANGUAGE,
     map_batches: Callable[..., Iterator[tuple[pa.Table, Drops]]] = map,
 ) -> Iterator[pa.Table]:
     """Stream a dump's sentences in order, as tables with the `SCHEMA` of a corpus's texts.
@@ -73,33 +74,35 @@ def read_sentences(
         drops: Where all that is left out is counted.
         share: The share of the pages to clean, from 0 to 1. A smaller share lies within a larger one.
         seed: Decides which pages those are.
-        any_language: Whether to take a dump that is not in the default language.
+        language: The code of the language that the dump must be in, or None to take any.
         map_batches: Works like `map`, and may spread the cleaning over workers.
 
     Raises:
         InputError: The dump is damaged, or is in another language.
     """
-    expected_wiki = wiki_or_default()
+
+    def batch_of(pages: list[Page]) -> PageBatch:
+        return PageBatch(pages, dump.language or language, dump.base_url, dump.namespaces)
 
     def batches() -> Iterator[PageBatch]:
         pages: list[Page] = []
         size = 0
         for page in dump:
-            if not any_language:
-                _check_declared_language(dump, expected_wiki)
+            if language and dump.language:
+                require_language(dump.path, dump.language, language)
             if share < 1 and _draw(page.page_id, seed) >= share:
                 drops[Drop("page", "not_sampled")] += 1
                 continue
             pages.append(page)
             size += len(page.wikitext)
             if size >= _BATCH_CHARACTERS:
-                yield PageBatch(pages, dump.language, dump.base_url)
+                yield batch_of(pages)
                 pages, size = [], 0
-        yield PageBatch(pages, dump.language, dump.base_url)
+        yield batch_of(pages)
 
     for number, (table, dropped) in enumerate(map_batches(clean_batch, batches())):
-        if number == 0 and not any_language and not dump.language:
-            _check_common_words(dump, expected_wiki, table)
+        if number == 0 and language and not dump.language:
+            _check_common_words(dump, wiki_or_default(language), table)
         drops.update(dropped)
         yield table
 
@@ -111,7 +114,7 @@ def clean_batch(batch: PageBatch) -> tuple[pa.Table, Drops]:
     rows: list[int] = []
     positions: list[int] = []
     for row, page in enumerate(batch.pages):
-        sentences = clean_page(page.wikitext, drops, batch.language or DEFAULT_LANGUAGE)
+        sentences = clean_page(page.wikitext, drops, batch.language or DEFAULT_LANGUAGE, batch.namespaces)
         if not sentences:
             drops[Drop("page", "no_sentence")] += 1
         texts += sentences
@@ -142,21 +145,32 @@ def _draw(page_id: int, seed: int) -> float:
     return int.from_bytes(hashlib.blake2b(f"{seed}:{page_id}".encode(), digest_size=8).digest()) / 2**64
 
 
-def _check_declared_language(dump: Dump, wiki: Wiki) -> None:
-    if dump.language and find_wiki(dump.language) is not wiki:
-        raise _other_language(dump, wiki, f"its language is {dump.language!r}")
+def require_language(source: object, declared: str, expected: str) -> None:
+    """Make sure that the language code that a source declares stands for the `expected` language.
+
+    Raises:
+        InputError: It does not.
+    """
+    if primary_code(declared) != expected:
+        raise _other_language(source, expected, f"its language is {declared!r}")
 
 
 def _check_common_words(dump: Dump, wiki: Wiki, sentences: pa.Table) -> None:
     if len(sentences) < _MIN_SENTENCES_TO_JUDGE:
         return
-    has_common_word = pc.match_substring_regex(sentences["text"], rf"(?i)\b({'|'.join(wiki.common_words)})\b")
-    if pc.mean(has_common_word).as_py() <= _MIN_SHARE_WITH_COMMON_WORD:
-        raise _other_language(dump, wiki, f"few of its sentences hold a common {wiki.name} word")
+    edge = r"\b" if wiki.has_spaces else ""
+    common_word = f"(?i){edge}({'|'.join(wiki.common_words)}){edge}"
+    if (
+        pc.mean(pc.match_substring_regex(sentences["text"], common_word)).as_py()
+        <= _MIN_SHARE_WITH_COMMON_WORD
+    ):
+        sign = f"few of its sentences hold a common {wiki.name} word"
+        raise _other_language(dump.path, wiki.language_codes[0], sign)
 
 
-def _other_language(dump: Dump, wiki: Wiki, sign: str) -> InputError:
+def _other_language(source: object, expected: str, sign: str) -> InputError:
+    wiki = find_wiki(expected)
     return InputError(
-        f"{dump.path} is not {wiki.name}: {sign}. For another language, give a fitting `encoder` "
-        "and name a spaCy pipeline in KPIPE_SPACY."
+        f"{source} is not {wiki.name if wiki else repr(expected)}, which the labeller reads: {sign}. "
+        "For another language, give a fitting `encoder` and name a spaCy pipeline in KPIPE_SPACY."
     )

@@ -113,7 +113,18 @@ def test_another_language_is_refused_unless_the_user_is_ready_for_it(tmp_path, d
     (path := tmp_path / "d.xml").write_bytes(data.replace(b' xml:lang="en"', declared.encode()))
     with pytest.raises(InputError, match="not English"):
         sentences(path)
-    assert len(sentences(path, any_language=True)[0]) == 39
+    assert len(sentences(path, language=None)[0]) == 39
+    assert len(sentences(path, language="de")[0]) == 39
+
+
+def test_namespaces_come_from_the_dump(tmp_path):
+    names = {6: "Plik", 10: "Szablon", 14: "Kategoria", 12: "Pomoc"}
+    listed = "".join(f'<namespace key="{key}">{name}</namespace>' for key, name in names.items())
+    text = "[[plik:Młyn.webm|mały|Film]]Ten {{Szablon:nowrap|stary}} młyn stoi.[[Kategoria:Młyny]]"
+    xml = dump([page(1, text)], language="pl").decode()
+    siteinfo = f'<namespaces><namespace key="0"/>{listed}</namespaces></siteinfo>'
+    (path := tmp_path / "d.xml").write_text(xml.replace("</siteinfo>", siteinfo), "utf-8")
+    assert [row["text"] for row in sentences(path, language=None)[0]] == ["Ten stary młyn stoi."]
 
 
 def test_a_smaller_share_of_pages_lies_within_a_larger_one(tmp_path):
@@ -140,4 +151,4 @@ def test_a_small_sample_of_a_large_dump_cleans_few_pages(tmp_path):
 )
 def test_another_wiki_with_no_address_does_not_get_the_english_wikipedias(tmp_path, start, url):
     (path := tmp_path / "d.xml").write_text(f"{start}{page(1, 'It is a mill.')}</mediawiki>")
-    assert [row["url"] for row in sentences(path, any_language=True)[0]] == [url]
+    assert [row["url"] for row in sentences(path, language=None)[0]] == [url]

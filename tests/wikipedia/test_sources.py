@@ -2,13 +2,14 @@ import bz2
 import hashlib
 import json
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from kpipe.errors import InputError
 from kpipe.system import fetching
-from kpipe.tasks import labelling
+from kpipe.tasks import labelling, wikipedia
 from kpipe.wikipedia import random_pages, sources
 from kpipe.wikipedia.sources import SourceRequest, dump_parts
 from tests.samples import dump, page, prose
@@ -77,7 +78,10 @@ def test_a_wiki_is_its_newest_complete_export_and_a_resumed_build_keeps_it(
     serve, run, encoder, sql, monkeypatch
 ):
     def pages():
-        run("label-wikipedia", source="testwiki", encoder=encoder)
+        assert (
+            "from testwiki's export of 2"
+            in run("label-wikipedia", source="testwiki", encoder=encoder).headline
+        )
         return [doc for (doc,) in sql("SELECT doc_id FROM sentences WHERE position = 0 ORDER BY sentence_id")]
 
     contents = export(90, [1]) | export(60, [10, 9]) | export(0, [3], complete=False)
@@ -92,6 +96,22 @@ def test_a_wiki_is_its_newest_complete_export_and_a_resumed_build_keeps_it(
         assert pages() == ["3"]
         with pytest.raises(InputError, match="no complete export"):
             run("label-wikipedia", source="absentwiki", encoder=encoder)
+
+
+def test_a_dump_is_labelled_in_its_language_once_kpipe_reads_that(tmp_path, monkeypatch):
+    (tmp_path / "d.xml").write_bytes(dump([page(1, "Le moulin tourne encore.")], language="fr"))
+    dumps = [SimpleNamespace(path=tmp_path / "d.xml")]
+    assert wikipedia.language_to_label(dumps) == "en"
+    monkeypatch.setattr(wikipedia, "LANGUAGES", {"en": None, "fr": None})
+    assert wikipedia.language_to_label(dumps) == "fr"
+
+
+def test_a_wiki_in_a_language_that_is_not_read_is_refused_before_any_request(serve, monkeypatch):
+    with serve(files({}, log := [])) as url:
+        monkeypatch.setenv("KPIPE_DUMPS_URL", url)
+        with pytest.raises(InputError, match="fiwiki is not English"), wikipedia.fetched_dump("fiwiki"):
+            pass
+    assert log == []
 
 
 def test_a_folder_or_glob_is_its_parts_without_the_index(tmp_path):

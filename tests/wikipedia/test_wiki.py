@@ -26,11 +26,11 @@ def install(monkeypatch, language, value):
 
 
 def test_another_language_is_one_value_and_one_line(monkeypatch, tmp_path):
-    with pytest.raises(InputError, match="Unknown Wikipedia language 'fr'"):
-        clean_wikitext("Le moulin tourne.", language="fr")
-    french = replace(
+    with pytest.raises(InputError, match="Unknown Wikipedia language 'wa'"):
+        clean_wikitext("Le moulin tourne.", language="wa")
+    added = replace(
         english.ENGLISH,
-        language_codes=("fr",),
+        language_codes=("wa",),
         redirect_words=("#RENVOI",),
         template_namespace="Modèle",
         hidden_namespaces=("Fichier", "Catégorie"),
@@ -39,14 +39,14 @@ def test_another_language_is_one_value_and_one_line(monkeypatch, tmp_path):
         pronunciation_word="prononcé",
         templates=Templates({"unité": "{1} {2}"}, silent_endings=(), data=None),
     )
-    install(monkeypatch, "fr", french)
+    install(monkeypatch, "wa", added)
     wikitext = (
         "Le moulin (prononcé) du Fbg. Nord mesure {{modèle:Unité|41|m}} de haut.[[Catégorie:Moulin]]\n"
         "== Voir aussi ==\nUn autre moulin tourne."
     )
-    assert clean_wikitext(wikitext, language="fr") == ["Le moulin du Fbg. Nord mesure 41 m de haut."]
+    assert clean_wikitext(wikitext, language="wa") == ["Le moulin du Fbg. Nord mesure 41 m de haut."]
 
-    xml = dump([page(1, "#renvoi [[Moulin]]"), page(2, wikitext)], language="fr")
+    xml = dump([page(1, "#renvoi [[Moulin]]"), page(2, wikitext)], language="wa")
     (tmp_path / "d.xml").write_bytes(re.sub(b"<siteinfo>.*</siteinfo>", b"", xml))
     pages = Dump(tmp_path / "d.xml", Drops())
     assert ([each.page_id for each in pages], pages.base_url) == ([2], None)

@@ -9,8 +9,6 @@ ENGLISH = Wiki(
     language_codes=("en", "simple"),
     common_words=("the", "of", "and", "to", "is", "was", "with", "for", "it"),
     redirect_words=("#REDIRECT",),
-    template_namespace="Template",
-    hidden_namespaces=("File", "Image", "Category"),
     end_headings=(
         r"(?:(?:general|further|selected?|primary|secondary|explanatory|cited|other|and|&) |,? )*+"
         r"(?:references?|(?:foot|end)?notes?|citations|sources|bibliograph|readings?|external links?"

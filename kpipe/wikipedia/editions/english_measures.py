@@ -60,6 +60,21 @@ def measure(arguments: Arguments) -> str:
     return text + _BETWEEN[display] + _written(second, arguments, arguments.get("abbr") in ("on", "out"))
 
 
+def short_measure(arguments: Arguments) -> str:
+    """The rule for `{{cvt|41|m|ft}}`, which gives the unit as a symbol."""
+    return measure({"abbr": "on", **arguments})
+
+
+def symbol_measure(arguments: Arguments) -> str:
+    """The rule for another wiki's copy of `convert`. It renders only what needs no English word."""
+    amount, code, *rest = positional(arguments)
+    unit = find_unit(code)
+    has_second_unit = len(rest) > 1 and _is_amount(rest[0])
+    if not unit.symbol or unit.multiple or has_second_unit or arguments.keys() & {"disp", "order"}:
+        raise ValueError("more than one amount and its symbol")
+    return _with_unit(grouped(amount), unit, is_short=True, is_adjective=False)
+
+
 def _is_amount(value: str) -> bool:
     return bool(NUMBER.fullmatch(value) or _FRACTION.fullmatch(value))
 
@@ -113,7 +128,7 @@ def _converted(entered: list[_Measure], values: list[str], arguments: Arguments)
     output = find_unit(named[0] if named else unit.default_output)
     if output.kind != unit.kind or "round" in arguments or max(map(len, amounts)) > _MAX_DIGITS:
         raise ValueError("a conversion that is not computed")
-    numbers = [amount.replace(",", "").replace("−", "-") for amount in amounts]
+    numbers = [grouped(amount).replace(",", "").replace("−", "-") for amount in amounts]
     results = [(float(number) * unit.size + unit.zero - output.zero) / output.size for number in numbers]
     if decimals:
         places = decimals[0]

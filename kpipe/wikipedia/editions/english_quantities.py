@@ -58,13 +58,6 @@ def value(arguments: Arguments) -> str:
     return arguments.get("p", "") + text + arguments.get("s", "")
 
 
-def fraction(arguments: Arguments) -> str:
-    """`{{frac|2|1|4}}` as `2 1⁄4`, and `{{frac|4}}` as `1⁄4`."""
-    parts = positional(arguments)
-    *whole, above, below = ["1", *parts] if len(parts) == 1 else parts
-    return " ".join([*whole, f"{above}⁄{below}"])
-
-
 def ordinal(arguments: Arguments) -> str:
     """`{{ordinal|22}}` as `22nd`."""
     number = int(arguments["1"])

@@ -5,36 +5,17 @@ import re
 from kpipe.wikipedia.editions import english_languages as languages
 from kpipe.wikipedia.editions import english_quantities as quantities
 from kpipe.wikipedia.editions import english_units as units
-from kpipe.wikipedia.editions.english_measures import measure
+from kpipe.wikipedia.editions import rules
+from kpipe.wikipedia.editions.english_measures import measure, short_measure
 from kpipe.wikipedia.templates import ASIDE, Arguments, Rule, Templates, apply, positional
 
 _MUSIC_SIGNS = {"flat": "♭", "b": "♭", "sharp": "♯", "#": "♯", "natural": "♮", "n": "♮"}
-
-
-def _foreign(arguments: Arguments) -> str:
-    return arguments.get("text") or arguments.get("3") or arguments["2"]
-
-
-def _japanese(arguments: Arguments) -> str:
-    return arguments.get("1") or arguments["3"]
-
-
-def _linked(arguments: Arguments) -> str:
-    return arguments.get("lt") or arguments["1"]
-
-
-def _label(arguments: Arguments) -> str:
-    return arguments.get("2") or arguments["1"]
 
 
 def _place(name: str) -> str:
     if name.isupper():
         raise ValueError("a country code, which shows as the country's name")
     return name
-
-
-def _joined(arguments: Arguments) -> str:
-    return "".join(positional(arguments))
 
 
 def _formula(arguments: Arguments) -> str:
@@ -47,16 +28,8 @@ def _formula(arguments: Arguments) -> str:
     return formula
 
 
-def _quotation(arguments: Arguments) -> str:
-    return f"\n\n{arguments.get('text') or arguments.get('quote') or arguments['1']}\n\n"
-
-
 def _sic(arguments: Arguments) -> str:
-    return _joined(arguments) + ("" if "hide" in arguments else " [sic]")
-
-
-def _before(prefix: str) -> Rule:
-    return lambda arguments: prefix + "–".join(positional(arguments))
+    return rules.joined(arguments) + ("" if "hide" in arguments else " [sic]")
 
 
 def _ship(prefix: str) -> Rule:
@@ -165,7 +138,7 @@ _TABLE: dict[str, Rule] = {
     "pb|paragraph break": "\n\n",
     # Styled text.
     "nowrap|nobr|nobreak|avoid wrap|small|smaller|big|larger|em|strong|nobold|noitalic": "{1}",
-    "sc|smallcaps all": lambda arguments: arguments["1"].upper(),
+    "sc|smallcaps all": rules.in_capitals,
     "smallcaps|small caps|unicode|mvar|var|math|code|mono|kbd|samp|underline|u": "{1}",
     "sup": "<sup>{1}</sup>",
     "sub": "<sub>{1}</sub>",
@@ -173,25 +146,25 @@ _TABLE: dict[str, Rule] = {
     "sort|color|colour": "{2}",
     "sortname": "{1} {2}",
     "abbr|tooltip|visible anchor|vanchor|citation needed span|cn span|clarify span|iast": "{1}",
-    "not a typo|notatypo|proper name|as written|linktext|typo": _joined,
+    "not a typo|notatypo|proper name|as written|linktext|typo": rules.joined,
     "angbr|angle bracket|vr": "⟨{1}⟩",
     "gloss": "&#39;{1}&#39;",
     "lit|literally": "lit. &#39;{1}&#39;",
     "sic": _sic,
     "chem|chem2": _formula,
-    "quote|blockquote|cquote|quotation|bquote": _quotation,
+    "quote|blockquote|cquote|quotation|bquote": rules.quotation("text", "quote", "1"),
     "qi|quote inline|inline quote": '"{1}"',
     "harvtxt|harvp|harvcoltxt": _citation("{} ({})"),
     "harvnb|harvcolnb": _citation("{} {}"),
     "post-nominals|postnominals|postnom|post-nom|post nominals": _post_nominals,
     # Foreign words and links.
-    "lang|transl|transliteration|translit|tlit|wikt-lang|rtl-lang": _foreign,
+    "lang|transl|transliteration|translit|tlit|wikt-lang|rtl-lang": rules.first_of("text", "3", "2"),
     "langx": languages.labelled,
     **{f"lang-{code}": languages.labelled_as(code) for code in languages.NAMES},
-    "nihongo|nihongo foot|nihongo2": _japanese,
+    "nihongo|nihongo foot|nihongo2": rules.first_of("1", "3"),
     "nihongo3|nihongo krt": "{3}",
-    "ill|interlanguage link|interlanguage link multi|illm": _linked,
-    "w|wikipedia link": _label,
+    "ill|interlanguage link|interlanguage link multi|illm": rules.first_of("lt", "1"),
+    "w|wikipedia link": rules.first_of("2", "1"),
     "stnlnk|rws|stn|station|metrostation|no redirect": "{1}",
     "stl": "{2}",
     "bibleverse|bibleref|bibleref2": "{1} {2}",
@@ -204,10 +177,10 @@ _TABLE: dict[str, Rule] = {
     "us patent": lambda arguments: f"U.S. patent {quantities.grouped(arguments['1'])}",
     # Numbers, measures, money and dates.
     "convert": measure,
-    "cvt": lambda arguments: measure({"abbr": "on", **arguments}),
+    "cvt": short_measure,
     "formatnum|nts": lambda arguments: quantities.grouped(arguments["1"]),
     "val": quantities.value,
-    "frac|sfrac|fraction": quantities.fraction,
+    "frac|sfrac|fraction": rules.fraction,
     "1/2|half": "1⁄2",
     "1/4": "1⁄4",
     "3/4": "3⁄4",
@@ -229,10 +202,10 @@ _TABLE: dict[str, Rule] = {
     "date": "{1}",
     "oldstyledate": "{1} [O.S. {3}] {2}",
     "oldstyledateny": "{1} [O.S. {2}]",
-    "circa|c.|ca": _before("c. "),
-    "fl|fl.|floruit": _before("fl. "),
-    "reign|r.": _before("r. "),
-    "née|nee": _before("née "),
+    "circa|c.|ca": rules.before("c. "),
+    "fl|fl.|floruit": rules.before("fl. "),
+    "reign|r.": rules.before("r. "),
+    "née|nee": rules.before("née "),
     "bce": "{1} BCE",
     "ce": "{1} CE",
     "mya|ma": lambda arguments: f"{' to '.join(positional(arguments))} million years ago",
