@@ -12,7 +12,8 @@ _SHORT = 4  # letters at most in a closing abbreviation
 _INITIALS = r"(?:[^\W\d]{1,2}\.-?)+[^\W\d]"  # "p.m" and "J.-C"
 _ELISION = re.compile(r"\w+['’](?=[A-Z])")  # as before an abbreviation in "l'O.N.U."
 _FIRST_WORD = re.compile(r"\W?(\w*+)(?!\.)")
-_BEFORE_DIGIT_OR_SMALL_LETTER = re.compile(r"([。！？]”? ?)(?=[\da-z])")
+_BEFORE_DIGIT_OR_SMALL_LETTER = re.compile(r"([。！？])(?=[\da-z])")
+_AFTER_A_QUOTED_SENTENCE = re.compile(r"(?<=[。！？]”)(?=[\da-z])")
 _CUT_HERE = "\u2060"  # invisible, and removed from all text before
 _WIDE_END = re.compile(r"[。！？][”’」』）)]*\s*$")
 
@@ -63,7 +64,8 @@ class Splitter:
 def _unspaced_pieces(language: str, paragraph: str) -> list[str]:
     """sentencex does not cut before a digit or a small letter, so a mark is set between for it."""
     pieces = sentencex.segment(language, _BEFORE_DIGIT_OR_SMALL_LETTER.sub(rf"\1{_CUT_HERE}", paragraph))
-    return list(filter(None, (piece.replace(_CUT_HERE, "") for piece in pieces)))
+    unmarked = (piece.replace(_CUT_HERE, "") for piece in pieces)
+    return [part for piece in unmarked for part in _AFTER_A_QUOTED_SENTENCE.split(piece) if part]
 
 
 def _ends_at_a_wide_mark(text: str, following: str) -> bool:

@@ -46,6 +46,21 @@ def test_sentences_end_where_the_language_ends_them(language, sentences):
     assert clean_wikitext(between.join(sentences), language) == sentences
 
 
+@pytest.mark.parametrize(
+    ("markup", "rendered"),
+    [
+        ("{{sp|XII|e|au|XV|e}} et {{XXe|s}}", "XIIe au XVe siècle et XXe siècle"),
+        ("{{unité|2|à=3000|km}} et {{nombre|12|ans}}", "2 à 3 000 km et 12 ans"),
+        ("{{date|1994-11-17}} et {{date-||mars|1921}}", "17 novembre 1994 et mars 1921"),
+        ("{{heure|21|30}} et {{heure|9}}", "21 h 30 et 9 h"),
+        ("{{Louis XIV}} et {{souverain2|Henri IV (roi de France)}}", "Louis XIV et Henri IV"),
+        ("{{refnec|un {{lien|trad=Mill|fr=moulin}}|date=mai 2020}}", "un moulin"),
+    ],
+)
+def test_french_templates(markup, rendered):
+    assert clean_wikitext(f"On y lit {markup} encore.", "fr") == [f"On y lit {rendered} encore."]
+
+
 @pytest.mark.parametrize("rest", ["を意味する言葉である。", "風車の一覧", "短い。", "風車は{{謎|1}}にある。"])
 def test_what_is_no_whole_japanese_sentence_is_dropped(rest):
     assert clean_wikitext(f"風車は今も回る。\n\n{rest}", "ja") == ["風車は今も回る。"]

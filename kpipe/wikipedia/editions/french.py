@@ -26,15 +26,29 @@ def _ordinal(numeral: str) -> str:
     return numeral + ("er" if numeral in ("I", "1") else "e")
 
 
+_CENTURIES = [f"{_ordinal(numeral)} siècle{era}" for numeral in _NUMERALS for era in ("", _BC)]
+
+
 def _centuries(noun: str, era: str = "") -> Rule:
     """`{{s|XII}}`, `{{s2|XVI|e|XVII|e}}` and `{{sp|XII|au|XV}}`, with or without the ordinals' endings."""
 
     def render(arguments: Arguments) -> str:
         parts = [part for part in positional(arguments) if part not in ("", "e", "er")]
         first, *others = (_ordinal(part) if re.fullmatch(r"[IVX]+|\d+", part) else part for part in parts)
-        plural = "s" if others[2:] == ["s"] else ""
+        is_plural = others[-1:] == ["s"]
+        others = [part for part in others if part != "s"]
         between = ["et"] if len(others) == 1 else []
-        return " ".join([first, *between, *others[:2], noun + plural]).strip() + era
+        return " ".join([first, *between, *others, "siècles" if is_plural else noun]).strip() + era
+
+    return render
+
+
+def _ordinal_before(ordinal: str) -> Rule:
+    """`{{2e|régiment}}`. The argument `s` stands for `siècle`."""
+
+    def render(arguments: Arguments) -> str:
+        noun = arguments.get("1", "")
+        return f"{ordinal} {'siècle' if noun == 's' else noun}".strip()
 
     return render
 
@@ -84,9 +98,11 @@ _TABLE: dict[str, Rule] = rules.COMMON | {
     "lien": rules.first_of("texte", "fr", "1", "trad"),
     "page h|page h'": rules.first_of("2", "1"),
     "abréviation|abréviation discrète|abrd|petites capitales|pc|latin|anglais": "{1}",
-    "souverain2|souverain-|monarque2": _ruler,
+    "nobr rom|nobr romains|lnobr|lnobr rom": "{1}",
+    "sic": lambda arguments: f"{arguments.get('1', '')} [sic]".strip(),
+    "souverain2|souverain-|monarque2|noble-": _ruler,
     "souverain|souverain3|noble": rules.first_of("2", "1"),
-    "unité|nombre|nb|nau": _measure,
+    "unité|unité/2|nombre|nb|nau": _measure,
     "formatnum": _number,
     "euro|euros": _followed_by("€"),
     "dollar|dollars": _followed_by("$"),
@@ -107,20 +123,26 @@ _TABLE: dict[str, Rule] = rules.COMMON | {
     "-s|-s-|-sp|-sp-": _centuries("siècle", _BC),
     "s2|s2-": _centuries("siècles"),
     "-s2|-s2-": _centuries("siècles", _BC),
+    "mi|mi-|millénaire": _centuries("millénaire"),
+    "-mi|-mi-|-millénaire": _centuries("millénaire", _BC),
     "s mini|s mini-": _centuries(""),
     "av jc|avjc|av. j.-c.": lambda arguments: (arguments.get("1", "") + _BC).strip(),
     "ap jc|apjc|apr. j.-c.": lambda arguments: f"{arguments.get('1', '')} apr. J.-C.".strip(),
     "n°|no|numéro": rules.before("n° "),
     "p.": rules.before("p. "),
     "m.": rules.before("M. "),
-    "etc.": "etc.",
+    **{word.lower(): word for word in "etc. c.-à-d. cf. Cie ° °C".split()},
+    "1/2": "1⁄2",
+    "début citation": "« ",
+    "fin citation": " »",
+    "début citation bloc|fin citation bloc": "\n\n",
     **{
         word.lower(): rules.before(f"{word} ")
         for word in "Mme Mlle Mgr Dr Pr Me 1er 1re Ier Ire 2d 2de".split()
     },
     **{ending: ending for ending in ("e", "er", "re")},
-    **{f"{number}e".lower(): rules.before(f"{number}e ") for number in [*range(2, 151), *_NUMERALS[1:]]},
-    **{f"{_ordinal(numeral)} siècle".lower(): f"{_ordinal(numeral)} siècle" for numeral in _NUMERALS},
+    **{f"{number}e".lower(): _ordinal_before(f"{number}e") for number in [*range(2, 151), *_NUMERALS[1:]]},
+    **{century.lower(): century for century in _CENTURIES},
     **{numeral.lower(): numeral for numeral in _NUMERALS[1:]},
     **{
         f"{name} {numeral}".lower(): f"{name} {numeral}"

@@ -33,6 +33,8 @@ _TABLE: dict[str, Rule] = rules.COMMON | {
     '"': lambda arguments: f"„{rules.first_of('Text', '1')(arguments)}“",
     "lang": lambda arguments: f"{arguments['2']} {arguments.get('3', '')}".strip(),
     "person|kapitälchen|polytonisch": "{1}",
+    "§": "§ {1}",
+    "art.": "Art. {1}",
     "nnbsp": " ",
     "formatnum": rules.amount(".", ","),
     "bruch": rules.fraction,
