@@ -25,7 +25,7 @@ from kpipe.wikipedia.bzip2_blocks import DamagedError, ReadRange, read_blocks
 
 _BYTES_PER_KEPT_SENTENCE = 1500  # enough for five, where an export holds every namespace
 _STRETCH_BYTES = 1_000_000
-_OVERRUN_BYTES = 400_000  # about what is read beyond a stretch, to finish its last page
+_OVERRUN_BYTES = 500_000  # about what is read beyond a stretch, to finish its last page
 _MIN_STRETCHES, _MAX_STRETCHES = 50, 1000
 _MAX_SHARE = 0.25  # for more, the whole is fetched: it serves any other sample too
 
