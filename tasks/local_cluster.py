@@ -16,6 +16,8 @@ _CONFIG: dict[str, Any] = {
     "logging.distributed": "error",
     # A worker that is no daemon may start the processes that feed its GPU.
     "distributed.worker.daemon": False,
+    # By default a worker that takes 15 seconds to restart is closed for good, and its tasks wait for ever.
+    "distributed.deploy.lost-worker-timeout": "1h",
     # Dask's defaults here are one thread, and a malloc setting that slows torch.
     "distributed.nanny.pre-spawn-environ": {},
     # These pages, with their logs and their proxy, would ask nobody for a credential.

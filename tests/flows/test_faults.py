@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
+import dask.config
 import duckdb
 import pytest
 from distributed import Client, LocalCluster
@@ -106,6 +107,7 @@ def test_a_cluster_survives_a_killed_worker_and_a_cuda_error_with_the_same_rows(
     }
     with (
         mock.patch.dict(os.environ),  # Dask leaves OMP_NUM_THREADS=1 there
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),  # a restart may be slow
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):

@@ -1,6 +1,7 @@
 import os
 import time
 
+import dask.config
 import httpx
 import psutil
 import pytest
@@ -34,6 +35,18 @@ def test_a_local_cluster_is_private_uses_all_cores_and_leaves_nothing_behind():
         helpers = list(map(psutil.Process, helper_ids))
     assert (worker_id in helper_ids) == (cores == 1)  # a GPU's lone worker must not clean on one core
     assert not any(helper.is_running() for helper in helpers)
+
+
+def test_a_killed_worker_comes_back_however_long_its_start_takes():
+    with (
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1ms"}),
+        local_cluster(1, []) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        killed = psutil.Process(client.submit(os.getpid, pure=False).result())
+        killed.kill()
+        assert client.submit(os.getpid, pure=False).result(timeout=120) != killed.pid
+        assert [nanny.status.name for nanny in cluster.workers.values()] == ["running"]
 
 
 def test_a_failure_or_ctrl_c_on_a_cluster_comes_out_as_itself(run):
