@@ -24,10 +24,11 @@ def schedule(flow: str, given: tuple[str, ...], cron: str, timezone: str, name: 
     from kpipe.flows.recording import check_parameters
     from kpipe.serving.schedules import schedule_flow
 
-    function = load_flow(flow)
-    made = schedule_flow(function, check_parameters(function, parse_parameters(given)), cron, timezone, name)
+    function, parameters = load_flow(flow), parse_parameters(given)
+    checked = check_parameters(function, parameters)  # which adds the defaults; those are left to the flow
+    made = schedule_flow(function, {key: checked[key] for key in parameters}, cron, timezone, name)
     verb = "Rescheduled" if made.is_replacement else "Scheduled"
-    click.echo(f"{verb} {made.deployment} for {cron!r}, {timezone}, with:")
+    click.echo(f"{verb} {made.deployment} for {cron!r}, {timezone}.")
     for parameter, value in made.parameters.items():
         click.echo(f"  {parameter}={value}")
     click.echo(f"\nTo try it now: prefect deployment run {made.deployment} --watch")
