@@ -15,7 +15,7 @@ from kpipe.storage.files import DamagedFileError
 from kpipe.storage.names import Names, Space, every_name, name_key
 from kpipe.storage.needs import ancestry, find_needs
 from kpipe.storage.store import Store
-from kpipe.storage.versions import versions_in
+from kpipe.storage.versions import Version, versions_in
 
 _EVERY_VERSION = sys.maxsize  # other names lose none of their earlier builds or models
 _KINDS_WITH_TEXT = ("documents", "sentences", "labels", "build")
@@ -23,11 +23,10 @@ _KINDS_WITH_TEXT = ("documents", "sentences", "labels", "build")
 
 @dataclass(frozen=True)
 class Dependent:
-    """Another corpus or model, whose version `key` was made from one that is to be removed, or is it."""
+    """Another corpus or model, with a version that needs what is to be removed: its current one, or not."""
 
     space: Space
     name: str
-    key: str
     is_current: bool
 
 
@@ -48,17 +47,18 @@ class Removal:
         return {artifact for artifact in found if artifact.folder.exists()}
 
     def dependents(self) -> list[Dependent]:
-        """The other names' versions that keep some of its own in the store."""
+        """The other names that keep some of its versions in the store."""
         own, found = self.versions(), []
         for names, other in every_name(self.store):
             if name_key(names.space, other) in self._name_keys:
                 continue
-            for version in versions_in(names, other):
-                is_given_up = version.held and any(m.name_key in self._name_keys for m in version.held.moves)
-                if not is_given_up and own & ancestry([version.artifact]):
-                    found.append(
-                        Dependent(names.space, other, version.artifact.key, version.state == "current")
-                    )
+            states = {
+                version.state
+                for version in versions_in(names, other)
+                if not self._is_given_up(version) and own & ancestry([version.artifact])
+            }
+            if states:
+                found.append(Dependent(names.space, other, "current" in states))
         return found
 
     def folders(self) -> list[Path]:
@@ -109,6 +109,10 @@ class Removal:
     @property
     def _name_keys(self) -> set[str]:
         return {name_key(space, self.name) for space in self.spaces}
+
+    def _is_given_up(self, version: Version) -> bool:
+        """What is held back together with this name goes with it."""
+        return bool(version.held and any(move.name_key in self._name_keys for move in version.held.moves))
 
     def _unfinished_runs(self) -> list[str]:
         """The failed runs that were making or reading it, and still hold what they could resume from."""

@@ -68,5 +68,5 @@ def _say_what_depends(what: str, dependents: list["Dependent"]) -> None:
     click.echo(f"These depend on {what}. They go on working, and keep the versions they were made from,")
     click.echo("with their texts, in the store until they go too:")
     for each in dependents:
-        version = each.key if each.is_current else f"{each.key}, not current"
-        click.echo(f"  the {each.space} {each.name!r} ({version}): kpipe rm {each.name} --{each.space}")
+        which = "" if each.is_current else ", but not its current version"
+        click.echo(f"  the {each.space} {each.name!r}{which}: kpipe rm {each.name} --{each.space}")
