@@ -15,6 +15,7 @@ from kpipe.fitting.examples import Examples, rank_examples
 from kpipe.fitting.network import ScorerNetwork, Sizes
 from kpipe.fitting.scores import shift_to_rate
 from kpipe.fitting.training import GoldSet, draw_batch, train_scorer
+from kpipe.system.threads import torch_on_one_thread
 from kpipe.text.arrays import Bools, Floats
 from kpipe.training.schedule import Schedule
 
@@ -51,7 +52,7 @@ def adapt_scorer(
         The scorer, not yet calibrated, and the rankings of each held-out fold by the fit without it.
     """
     documents, start = [documents_of(fold, _CUT_COST) for fold in folds], replace(start, calibration=(1, 0))
-    with torch.random.fork_rng(devices=[]):  # the caller's random numbers go on as they were
+    with torch_on_one_thread(), torch.random.fork_rng(devices=[]):  # spares the caller's random numbers
         torch.manual_seed(seed)
         network = _starting_network(start, list(chain(*documents)), embeddings)
         first = {name: weight.numpy().copy() for name, weight in network.state_dict().items()}

@@ -46,6 +46,17 @@ def limit_torch_in_this_thread(count: int) -> None:
 
 
 @contextmanager
+def torch_on_one_thread() -> Iterator[None]:
+    """For many small steps: they gain little from more threads, and on busy cores wait long for each."""
+    before = _loaded_torch().get_num_threads()
+    limit_torch_in_this_thread(1)
+    try:
+        yield
+    finally:
+        limit_torch_in_this_thread(before)
+
+
+@contextmanager
 def blas_limited(libraries: ThreadpoolController, count: int) -> Iterator[None]:
     """NumPy computes on `count` threads during the block.
 
