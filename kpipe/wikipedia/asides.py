@@ -10,7 +10,7 @@ _WIDE_BRACKETS = re.compile(r"（((?:[^（）]++|（[^（）]*+）)*+)）")
 _FOREIGN = re.compile(f"{FOREIGN_START}[^{FOREIGN_START}{FOREIGN_END}]*+{FOREIGN_END}")
 _DATES_AFTER_A_NAME = re.compile(rf"{ASIDE} ?[,，、]((?=[^{ASIDE}]*\d{{3}})[^{ASIDE}]*)$")
 _LOOSE = ("  ", " ,", " )", " . ")  # what is left where an aside was cut
-_AFTER_A_SPACE = re.compile(r"[,;.)](?<= .)")
+_AFTER_A_SPACE = re.compile(r" [,;.)]")
 
 
 class Asides:

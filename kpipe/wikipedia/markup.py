@@ -37,6 +37,7 @@ _EXTENSION = re.compile(
 _BRACES = re.compile(r"\{\{"), re.compile(r"\}\}")
 _TABLE_MARKS = re.compile(r"\n[ :]*+\{\|"), re.compile(r"\n[ :]*+\|\}")
 _LINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\||:)?+([^\[\]]++)\]\]")
+_PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?+([^\[\]|=]++)\]\]")
 _WEB_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]++ ?([^\[\]\n]*+)\]")
 _EMPHASIS = re.compile(r"''(?:'''|')?(?!')")
 _BOLD_WITHIN_WORD = re.compile(r"'''(?<=\w''')(?=\w)")
@@ -100,10 +101,11 @@ class Renderer:
         text = _EXTENSION.sub(self._extension, _replace_each(_RESERVED, "", f"\n{wikitext}\n"))
         text = "".join(body_sections(text, self._wiki, self._drops))
         text = self._expand(text, depth=0)
-        text = _replace_nested(text, *_TABLE_MARKS, lambda *_: "\n\n")
+        if "{" in text:
+            text = _replace_nested(text, *_TABLE_MARKS, lambda *_: "\n\n")
         text = self._patterns.hidden_link.sub("", text)
         text = _NOT_PROSE.sub("\n\n", text)
-        text = _LIST_ITEM.sub(r"\n\n\1\n", text)
+        text = _LIST_ITEM.sub(lambda item: f"\n\n{item[1]}\n", text)
         if not self._wiki.has_spaces:
             text = _SCRIPT_VARIANTS.sub(_first_variant, text)
         text = _labels_of(_LINK, text)
@@ -114,7 +116,8 @@ class Renderer:
         text = flatten_scripts(text, self._wiki.raised_endings)
         text = _BREAK_TAG.sub("\n\n", text)
         text = _INLINE_TAG.sub(lambda tag: " " if tag[1] else "", text)
-        text = _SWITCH.sub("", text)
+        if "_" in text:
+            text = _SWITCH.sub("", text)
         text = _replace_each(_INVISIBLE, "", _ENTITY.sub(_character, text))
         text = _replace_each(_OTHER_SPACES, " ", text)
         blocks = map(str.strip, _BLANK_LINE.split(text))
@@ -175,7 +178,11 @@ class Renderer:
             return str(rule)
         if len(source) > MAX_TEMPLATE_CHARACTERS or depth >= MAX_TEMPLATE_DEPTH:
             return self._hole("template_too_large", name)
-        inner = self._expand(source[2:-2], depth + 1)
+        inner = source[2:-2]
+        if "{" in inner:
+            inner = self._expand(inner, depth + 1)
+        if "[" in inner and ":" not in inner:  # without its links, it seldom needs the slow parser
+            inner = _PLAIN_LINK.sub(lambda link: _unbreakable(link[1]), inner)
         if name == "formatnum":  # a parser function, whose first argument follows a colon
             inner = inner.replace(":", "|", 1)
         try:

@@ -51,6 +51,8 @@ class Splitter:
         if last_word[-1:] != ".":
             return not last_word.endswith(NO_BREAK)
         word = last_word[:-1].lstrip("(")
+        if len(word) > _SHORT and word.isalpha():  # as most are
+            return word not in self._abbreviations
         if "'" in word or "’" in word:
             word = _ELISION.sub("", word)
         if word in self._abbreviations:
