@@ -58,7 +58,7 @@ def test_the_tutorials_commands_run(sample, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("wind.txt").write_text(blocks(page, "text")[0], "utf-8")
     commands = re.findall(r'^\$ kpipe (sql "[^"]*"|.*)', page.read_text("utf-8"), re.MULTILINE)
-    assert len(commands) >= 7
+    assert len(commands) >= 9
     for command in commands:
         name, *arguments = shlex.split(command)
         if name == "run":
