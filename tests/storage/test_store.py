@@ -171,3 +171,25 @@ def test_a_store_of_format_1_opens_whole_wherever_it_is_put(store, sql, cli):
         assert "copper wire" in [keyphrase.text for keyphrase in kpipe.load(name).extract([text])[0]]
     with duckdb.connect(cli("catalog").out.strip(), read_only=True) as catalog:
         assert catalog.sql("SELECT count(*) FROM sentences").fetchall() == [(360,)]
+
+
+def test_a_store_of_format_2_opens_whole_wherever_it_is_put(store, sql, cli):
+    """Nor must this one. Its `docs` were labelled by a fitted labeller, and a later build is held back."""
+    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "store-format-2.tar.xz") as archive:
+        archive.extractall(store, filter="data")
+    assert all(sql(f"SELECT count(*) FROM {view}")[0][0] for view in [*VIEWS, "documents", "terms"])
+    assert sql("SELECT corpus, labeller, sentences FROM builds WHERE is_current ORDER BY 1") == [
+        ("docs", "docs-labeller", 150),
+        ("wiki", "salience", 150),
+    ]
+    assert sql("SELECT metadata ->> 'year' FROM documents WHERE corpus = 'docs' AND doc_id = '1'") == [
+        ("2001",)
+    ]
+    assert cli("verify").status == 0
+    assert "held back" in cli("use", "docs").out
+    text = "In 1950 we treated copper wire by laser cutting for crack detection."
+    for name, material_score in (("docs", 0.0157), ("docs-labeller", 0.0027)):
+        scores = dict(keyphrase[:2] for keyphrase in kpipe.load(name).extract([text], top=3)[0])
+        assert scores.pop("copper wire") == pytest.approx(material_score, rel=0.05)
+        assert scores == pytest.approx({"laser cutting": 1, "crack detection": 1}, abs=0.002)
+    assert kpipe.load("best").extract([text])[0][0].mentions == ((19, 30, "Material"),)
