@@ -59,7 +59,8 @@ WITH
     )
 SELECT key, names, coalesce(stored.fault, of_files.fault) AS fault FROM stored FULL JOIN of_files USING (key);
 
--- The fault of a needed artefact, after a left join to the above.
+-- The fault of a needed artefact, after a left join to the above. Materialise that join: under a LIMIT, DuckDB
+-- may stop matching early and still pass on the rest as unmatched, which would look like missing artefacts.
 CREATE MACRO fault_of(kind, needed_key, found_key, fault) AS
 CASE WHEN found_key IS NULL THEN 'artifacts/' || kind || '/key=' || needed_key || '/manifest.json is missing'
 ELSE fault END;
@@ -68,9 +69,11 @@ ELSE fault END;
 CREATE MACRO has_index(file_names) AS 'terms-000000.parquet' IN file_names;
 
 CREATE MACRO current_builds() AS TABLE
-SELECT name AS corpus, pointer.key AS build_id, has_index(names) AS is_indexed
-FROM pointers('corpus') AS pointer LEFT JOIN parquet_faults('build') AS build ON build.key = pointer.key
-WHERE fail_on(coalesce(pointer.fault, fault_of('build', pointer.key, build.key, build.fault)));
+WITH found AS MATERIALIZED (
+    SELECT name, pointer.key, names, coalesce(pointer.fault, fault_of('build', pointer.key, build.key, build.fault)) AS fault
+    FROM pointers('corpus') AS pointer LEFT JOIN parquet_faults('build') AS build ON build.key = pointer.key
+)
+SELECT name AS corpus, key AS build_id, has_index(names) AS is_indexed FROM found WHERE fail_on(fault);
 
 CREATE MACRO all_builds() AS TABLE
 SELECT key AS build_id, has_index(names) AS is_indexed FROM parquet_faults('build') WHERE fail_on(fault);
@@ -192,8 +195,8 @@ FROM (SELECT key, kind, unnest(inputs) AS input FROM manifests('*'));
 
 -- The manifest of all that a name has pointed at and that is still there. A current one must be.
 CREATE MACRO named(space, kind_pattern) AS TABLE
-SELECT name, is_current, unnest(manifest)
-FROM names_in(space) LEFT JOIN manifest_files(kind_pattern) ON folder_key = artifact_id
+WITH found AS MATERIALIZED (FROM names_in(space) LEFT JOIN manifest_files(kind_pattern) ON folder_key = artifact_id)
+SELECT name, is_current, unnest(manifest) FROM found
 WHERE (is_current OR folder_key IS NOT NULL) AND fail_on(fault_of(kind_pattern, artifact_id, folder_key, fault));
 
 CREATE VIEW builds AS
@@ -253,11 +256,11 @@ FROM figures;
 CREATE VIEW accepted_phrases AS
 WITH
     inputs AS (SELECT name, unnest(inputs) AS input FROM named('model', '*') WHERE is_current),
-    rounds AS (
-        SELECT name, input.key
+    found AS MATERIALIZED (
+        SELECT name, input.key, fault_of('round', input.key, round.key, fault) AS fault
         FROM (FROM inputs WHERE input.kind = 'round') LEFT JOIN parquet_faults('round') AS round ON round.key = input.key
-        WHERE fail_on(fault_of('round', input.key, round.key, fault))
-    )
+    ),
+    rounds AS (SELECT name, key FROM found WHERE fail_on(fault))
 SELECT name AS model, accepted.* EXCLUDE (key) FROM ($ACCEPTED_FILES) AS accepted JOIN rounds USING (key);
 
 CREATE VIEW runs AS

@@ -177,7 +177,8 @@ def test_a_store_of_format_2_opens_whole_wherever_it_is_put(store, sql, cli):
     """Nor must this one. Its `docs` were labelled by a fitted labeller, and a later build is held back."""
     with tarfile.open(Path(__file__).parents[1] / "fixtures" / "store-format-2.tar.xz") as archive:
         archive.extractall(store, filter="data")
-    assert all(sql(f"SELECT count(*) FROM {view}")[0][0] for view in [*VIEWS, "documents", "terms"])
+    empty = [view for view in [*VIEWS, "documents", "terms"] if not sql(f"FROM {view} LIMIT 1")]
+    assert empty == ["drops", "accepted_phrases"]  # its sources were clean, and its round accepted nothing
     assert sql("SELECT corpus, labeller, sentences FROM builds WHERE is_current ORDER BY 1") == [
         ("docs", "docs-labeller", 150),
         ("wiki", "salience", 150),
