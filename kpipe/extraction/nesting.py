@@ -7,9 +7,8 @@ from kpipe.text.arrays import Floats, range_sums
 
 # All in logits.
 _LEAD_OF_A_WHOLE = 0.01  # for each word more, so that a whole also stays above its raised parts
-_MARGIN_OF_A_PIECE = 0.5
-_MARGIN_OF_A_MODIFIER = 2.0
-_MARGIN_OF_A_HEAD = 1.0
+_MARGIN_OF_A_PIECE = 1.5
+_WIDER_MARGIN = 2.0
 _MAX_EXTENSION_PENALTY = 1.5
 _LONE_WORD_PENALTY = 2.5
 _PART_PENALTY = 0.7
@@ -44,7 +43,7 @@ def _keep_terms_whole(features: Features, logits: Floats) -> Floats:
             found.is_chunk[outer] & (spans.lengths[inner] == 1) & symbols.are("NG")[spans.first[inner] - 1],
             (found.is_chunk | is_firm_name)[outer],
         ],
-        [np.inf, np.inf, _MARGIN_OF_A_MODIFIER, _MARGIN_OF_A_HEAD, _MARGIN_OF_A_PIECE],
+        [np.inf, np.inf, _WIDER_MARGIN, _WIDER_MARGIN, _MARGIN_OF_A_PIECE],
     )
     is_bound = (phrases.counts[term] == phrases.counts[piece]) & (logits[piece] - logits[term] < margins)
     term, piece = term[is_bound], piece[is_bound]
