@@ -15,9 +15,12 @@ _PART_PENALTY = 0.7
 _ACRONYM_PENALTY = 1.5
 
 
-def settle_nested(features: Features, logits: Floats, repeat_penalty: float = 1.0) -> Floats:
-    """The phrases' logits after both rules. `repeat_penalty` is the strength of the second."""
-    logits = _keep_terms_whole(features, logits)
+def settle_nested(
+    features: Features, logits: Floats, repeat_penalty: float = 1.0, keeps_terms_whole: bool = True
+) -> Floats:
+    """The phrases' logits after the rules. `repeat_penalty` is the strength of the second."""
+    if keeps_terms_whole:
+        logits = _keep_terms_whole(features, logits)
     return logits - repeat_penalty * _penalties_of_repeats(features, logits)
 
 

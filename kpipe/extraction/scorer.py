@@ -57,6 +57,7 @@ class Scorer:
         threshold: The probability from which a phrase is accepted.
         calibration: The factor and the shift that turn its logits into those of true probabilities.
         repeat_penalty: From 0 to 1, how far phrases that repeat a better one are held back.
+        keeps_terms_whole: Whether a term is raised above a piece of it that never occurs without the rest.
         memory: What a scorer that was fitted to one collection knows of its phrases.
         encoder: The `weights_id` of the encoder that its probe reads. With no probe, any encoder serves.
         heads: The attention heads that the probe reads.
@@ -66,6 +67,7 @@ class Scorer:
     threshold: float
     calibration: Sequence[float] = (1.0, 0.0)
     repeat_penalty: float = 1.0
+    keeps_terms_whole: bool = True
     memory: Memory | None = None
     encoder: str | None = None
     heads: str | None = None
@@ -122,7 +124,9 @@ class Scorer:
         """`rank`, for candidates that are found already. `remembered` replaces its memory's features."""
         if remembered is None and self.memory:
             remembered = self.memory.features(features.phrases)
-        logits = settle_nested(features, self.logits(features, evidence, remembered), self.repeat_penalty)
+        logits = settle_nested(
+            features, self.logits(features, evidence, remembered), self.repeat_penalty, self.keeps_terms_whole
+        )
         return Ranking(features.phrases, self.probabilities(logits), threshold=self.threshold)
 
     def probabilities(self, logits: Floats) -> Floats:

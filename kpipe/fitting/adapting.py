@@ -13,7 +13,7 @@ from kpipe.extraction.scorer import Scorer
 from kpipe.fitting.batches import Batch, Document, documents_of
 from kpipe.fitting.examples import Examples, rank_examples
 from kpipe.fitting.network import ScorerNetwork, Sizes
-from kpipe.fitting.scores import shift_to_rate
+from kpipe.fitting.scores import f1_at, shift_to_rate
 from kpipe.fitting.training import GoldSet, draw_batch, train_scorer
 from kpipe.system.threads import torch_on_one_thread
 from kpipe.text.arrays import Bools, Floats
@@ -30,6 +30,7 @@ _CUT_COST = 0.25
 _DOCUMENTS_PER_HEAD_FACTOR, _MAX_HEAD_FACTOR = 100, 10
 _SHARES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)  # of the way from the default's weights to the trained ones
 _SAMPLE_WORDS = 20_000
+_ENOUGH_TO_DROP_RULES = 30  # held-out documents
 _CALIBRATION_FACTORS = (0.6, 0.7, 0.85, 1.0)
 _DOUBT = 2.0  # going all the way must lower the held-out loss, summed over the phrases, by this much
 
@@ -65,12 +66,27 @@ def adapt_scorer(
             losses += _held_out_losses(network, first, trained[-1], documents[fold])
     share = _SHARES[losses.argmin()]
     fits = [_between(first, weights, share) for weights in trained]
-    held_out = [
-        ranking
-        for weights, fold in zip(fits, folds, strict=False)
-        for ranking in rank_examples(replace(start, weights=weights), fold, embeddings)
-    ]
-    return replace(start, weights={name: np.mean([fit[name] for fit in fits], 0) for name in first}), held_out
+    scorer = replace(start, weights={name: np.mean([fit[name] for fit in fits], 0) for name in first})
+    return _with_or_without_rules(scorer, fits, folds[:n_held_out], embeddings)
+
+
+def _with_or_without_rules(
+    scorer: Scorer, fits: list[Weights], folds: Sequence[list[Examples]], embeddings: Tensor
+) -> tuple[Scorer, list[Ranking]]:
+    """The rules of `nesting` favour whole terms. Many authors, and most tags, do name only a piece."""
+    gold = [keyphrases for chunk in chain(*folds) for keyphrases in chunk.gold]
+
+    def held_out(choice: Scorer) -> tuple[Scorer, list[Ranking]]:
+        by_fold = (
+            rank_examples(replace(choice, weights=fit), fold, embeddings)
+            for fit, fold in zip(fits, folds, strict=True)
+        )
+        return choice, list(chain(*by_fold))
+
+    if len(gold) < _ENOUGH_TO_DROP_RULES:
+        return held_out(scorer)
+    choices = (scorer, replace(scorer, repeat_penalty=0.0, keeps_terms_whole=False))
+    return max(map(held_out, choices), key=lambda tried: f1_at(5, tried[1], gold))
 
 
 @torch.no_grad()

@@ -119,3 +119,11 @@ def test_another_encoder_under_the_same_name_is_refused(of_tasks, tmp_path):
 def test_what_cannot_be_learned_from_is_refused(encoder, texts, keyphrases, error, message):
     with pytest.raises(error, match=message):
         kpipe.fit(texts, keyphrases, encoder=encoder)
+
+
+def test_a_collection_that_names_only_a_piece_of_each_term_gets_pieces(encoder, of_tasks):
+    pieces = ["annealing", "cutting", "cooling", "distillation"]
+    model = kpipe.fit(*in_style(range(40), pieces), encoder=encoder)
+    assert f1(model, *in_style(range(200, 230), pieces)) > 0.8
+    assert not model.scorer.keeps_terms_whole
+    assert of_tasks.scorer.keeps_terms_whole
