@@ -22,9 +22,11 @@ class CosineLabeller(Labeller):
     uses_entities = True
 
     def weigh(self, windows: Windows) -> Evidence:
+        """Each word's cosine to the mean vector of its window."""
         return Evidence.of_weights(self.encoder.cosines(windows))
 
     def phrase(self, words: Words, syntax: Syntax, evidence: Evidence) -> Ranking:
+        """The runs of keywords: names, and each sentence's closest nouns and adjectives."""
         content, weights = words.is_content, evidence.weights
         keywords = content & ~np.isin(syntax.entities, _NOT_NAMES)
 

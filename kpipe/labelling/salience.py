@@ -64,12 +64,14 @@ class SalienceLabeller(Labeller):
             self._piece_signals = piece_signals(self.scorer, encoder.network.embeddings)
 
     def weigh(self, windows: Windows) -> Evidence:
+        """Each word's attention, and its signals if the scorer has probes."""
         if not self.scorer.encoder:
             return Evidence.of_weights(self.mean_attention(self.encoder.attention(windows, self.heads)))
         attention, context = self.encoder.probe(windows, self.heads, self._signals, self.scorer.n_signals)
         return Evidence(self.mean_attention(attention), context, windows.pieces.mean(self._piece_signals))
 
     def phrase(self, words: Words, syntax: Syntax, evidence: Evidence) -> Ranking:
+        """Every candidate, with its probability from the scorer."""
         return self.scorer.rank(words, word_classes(syntax.tags, self.language), evidence, self.vocabulary)
 
     def mean_attention(self, attention: Floats) -> Floats:

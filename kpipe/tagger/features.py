@@ -29,6 +29,7 @@ class Features:
 
     @classmethod
     def of(cls, forms: list[str], tokenizer: Tokenizer, language: Language = ENGLISH) -> "Features":
+        """The features of these spellings, which `tokenizer` cuts into pieces."""
         lower = [form.lower() for form in forms]
         endings = [crc32(form[-language.ending_letters :].encode()) % N_ENDINGS for form in lower]
         shapes = np.fromiter(map(_shape, forms), np.int64, len(forms))

@@ -80,6 +80,7 @@ class Tagger(Extractor):
         write_config(folder, "tagger", language=self.language.code)
 
     def rank(self, texts: list[str]) -> Ranking:
+        """The scored phrases of a few texts."""
         words = Words.split(texts, self.language)
         outputs, spelling = self.read(words)
         if self.scorer is None:
@@ -88,9 +89,11 @@ class Tagger(Extractor):
         return self.scorer.rank(words, outputs[:, CLASSES].argmax(1), evidence, self.vocabulary)
 
     def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Ranking]:
+        """`rank` for each chunk, in order, on all cores."""
         return map_on_threads(self.rank, chunks)
 
     def form_vectors(self, forms: list[str]) -> Floats:
+        """The mean of each spelling's word-piece vectors."""
         return Pieces.of_forms(forms, self._tokenizer).mean(self._weights["pieces"])
 
     def read(self, words: Words) -> tuple[Floats, Floats]:

@@ -22,6 +22,7 @@ class Pieces:
 
     @classmethod
     def of_forms(cls, forms: list[str], tokenizer: Tokenizer) -> "Pieces":
+        """A row for each spelling, as it is cut after a space."""
         return cls._of([f" {form}" for form in forms], tokenizer)
 
     @classmethod
@@ -40,9 +41,11 @@ class Pieces:
 
     @property
     def counts(self) -> Ints:
+        """How many pieces each word has."""
         return np.diff(self.bounds)
 
     def take(self, rows: Ints) -> "Pieces":
+        """The pieces of these words, in this order."""
         counts = self.bounds[rows + 1] - self.bounds[rows]
         return Pieces(self.ids[ranges(self.bounds[rows], counts)], bounds_of(counts))
 

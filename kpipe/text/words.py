@@ -27,6 +27,15 @@ class Words:
 
     Whatever depends only on a word's spelling is worked out once for each of the `forms`, and
     spread over the words by `form_ids`.
+
+    Attributes:
+        language: Whose rules split them.
+        texts: The texts.
+        forms: The distinct spellings.
+        form_ids: For each word, its place in `forms`.
+        starts: Each word's first character in its text.
+        ends: The character after its last.
+        bounds: Where each text's words start, and last their number.
     """
 
     language: Language
@@ -92,10 +101,12 @@ class Words:
 
     @cached_property
     def spellings(self) -> list[str]:
+        """Each word as it is written."""
         return self.spread(self.forms)
 
     @cached_property
     def text_ids(self) -> Ints:
+        """The number of each word's text."""
         return row_of_each(self.bounds)
 
     @cached_property
