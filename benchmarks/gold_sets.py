@@ -16,6 +16,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from kpipe import clean_wikitext
+from kpipe.languages import find_language
 
 Example = tuple[str, list[str]]  # a text, and its gold keyphrases
 
@@ -26,14 +27,24 @@ TABLES = {
     "theses": "keyphrases/theses/{}.jsonl.gz",
     "questions": "keyphrases/questions/{}.jsonl.gz",
 }
-_LINK_DUMPS = ("enwiki-2014-11", "enwiki-2019-09", "enwiki-table-markup", "simplewiki-2019-08")
-_LINK_TEST_DUMP = "enwiki-2022-07"
+# Sets in other languages, each named with its language's code.
+FOREIGN_TABLES = {
+    name: f"keyphrases/{name}/{{}}.jsonl.gz"
+    for name in ("fr-theses", "fr-news", "es-papers", "zh-abstracts", "ja-web")
+}
+_ENGLISH_DUMPS = ("enwiki-2014-11", "enwiki-2019-09", "enwiki-table-markup", "simplewiki-2019-08")
+LINK_DUMPS = {
+    "en": [f"dumps/{name}.xml.bz2" for name in _ENGLISH_DUMPS],
+    "it": ["languages/itwiki.xml.gz"],
+    "ja": ["languages/jawiki.xml.bz2"],
+}
+_LINK_TEST_DUMP = "dumps/enwiki-2022-07.xml.bz2"
 _LINK = re.compile(r"\[\[(?:[^\[\]|:]+\|)?([^\[\]|:]+)\]\]([a-z]*)")
 
 
 def table(data: Path, name: str, split: str, size: int | None = None) -> list[Example]:
-    """The first rows of one of the `TABLES`. A title goes before its text, with a full stop."""
-    path = data / TABLES[name].format(split)
+    """The first rows of one of the tables. A title goes before its text, with a full stop."""
+    path = data / (TABLES | FOREIGN_TABLES)[name].format(split)
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
         rows = list(map(json.loads, islice(lines, size)))
     return [(_titled(row.get("title", "").strip(), row["text"]), row["keyphrases"]) for row in rows]
@@ -68,35 +79,41 @@ def excerpts(examples: list[Example]) -> list[Example]:
     return found
 
 
-def linked_passages(data: Path, split: str) -> list[Example]:
+def linked_passages(data: Path, split: str, language: str = "en") -> list[Example]:
     """Wikipedia's sentences, alone and a few together, with the terms that their page links as gold.
 
-    Every fifth page is `dev`. No page is one of the dump on which term boundaries are tested.
+    Every fifth page is `dev`. English has a dump of its own for testing, whose pages are in neither split.
+    In another language, the page after each of dev's is `test`.
     """
-    tested, chance, examples = dict(_pages(data, _LINK_TEST_DUMP)), random.Random(0), []
-    pages = {title: text for dump in _LINK_DUMPS for title, text in _pages(data, dump) if title not in tested}
-    for number, (title, wikitext) in enumerate(sorted(pages.items())):
-        if (number % 5 == 0) != (split == "dev"):
+    tested = dict(_pages(data, _LINK_TEST_DUMP)) if language == "en" else {}
+    pages = {title: text for dump in LINK_DUMPS[language] for title, text in _pages(data, dump)}
+    splits = ["dev", "train" if language == "en" else "test", "train", "train", "train"]
+    chance, examples, space = random.Random(0), [], "" if find_language(language).segment else " "
+    for number, title in enumerate(sorted(pages.keys() - tested.keys())):
+        if splits[number % len(splits)] != split:
             continue
+        wikitext = pages[title]
         anchors = {(label + ending).strip("' ") for label, ending in _LINK.findall(wikitext)}
         terms = sorted(
             term for term in {re.sub(r" \(.*", "", title), *anchors} if re.search(r"[^\W\d]{2}", term)
         )
-        sentences = iter(clean_wikitext(wikitext))
-        while text := " ".join(islice(sentences, chance.choice((1, 1, 1, 1, 1, 1, 1, 1, 2, 4)))):
-            examples.append((text, _outermost(terms, text)))
+        sentences = iter(clean_wikitext(wikitext, language))
+        while text := space.join(islice(sentences, chance.choice((1, 1, 1, 1, 1, 1, 1, 1, 2, 4)))):
+            examples.append((text, _outermost(terms, text, edge=r"[\w-]" if space else "(?!)")))
     return [(text, terms) for text, terms in examples if terms]
 
 
-def _outermost(terms: list[str], text: str) -> list[str]:
-    """The terms that occur in the text other than within a longer one."""
+def _outermost(terms: list[str], text: str, edge: str) -> list[str]:
+    """The terms that occur in the text other than within a longer one, or beside an `edge` character."""
     present = sorted((term for term in terms if term in text), key=len, reverse=True)
     pattern = "|".join(map(re.escape, present))
-    return list(dict.fromkeys(re.findall(rf"(?<![\w-])(?:{pattern})(?![\w-])", text))) if present else []
+    return list(dict.fromkeys(re.findall(rf"(?<!{edge})(?:{pattern})(?!{edge})", text))) if present else []
 
 
 def _pages(data: Path, dump: str) -> Iterator[tuple[str, str]]:
-    xml = bz2.decompress((data / f"wikipedia/dumps/{dump}.xml.bz2").read_bytes()).decode()
+    xml = (
+        (gzip if dump.endswith(".gz") else bz2).decompress((data / "wikipedia" / dump).read_bytes()).decode()
+    )
     for page in re.findall(r"<page>.*?</page>", xml, re.DOTALL):
         found = re.search(r"<title>(.*?)</title>\s*<ns>0<.*?<text[^>]*>(.*?)</text>", page, re.DOTALL)
         if found and "<redirect" not in page:

@@ -31,7 +31,7 @@ def analysis_fingerprint(language: Language) -> str:
 
     The last part catches changes to the code: the language's `hard_cases` are analysed anew each time.
     """
-    libraries = {name: version(name) for name in _LIBRARIES}
+    libraries = {name: version(name) for name in (*_LIBRARIES, *language.requirements)}
     return hash_json([_as_json(language), libraries, _analysis_of_hard_cases(language)])[:20]
 
 
@@ -53,7 +53,10 @@ def _analysis_of_hard_cases(language: Language) -> list[object]:
 
 def _as_json(value: object) -> object:
     if is_dataclass(value):
-        return {field.name: _as_json(getattr(value, field.name)) for field in fields(value)}
+        # A field that is left empty says nothing, so a new one changes no key of the languages without it.
+        return {field.name: _as_json(own) for field in fields(value) if (own := getattr(value, field.name))}
+    if callable(value):
+        return value.__name__
     if isinstance(value, regex.Pattern):
         return value.pattern
     if isinstance(value, Path):

@@ -71,6 +71,8 @@ def _before_context(words: Words, by_tag: NDArray[np.bytes_]) -> NDArray[np.byte
     opens_quotation = has_capital & np.roll(by_spelling == b"q", 1) & words.is_glued
     is_named |= before_name & (opens_quotation | _among(by_tag, "NPAC"))
     before_common_word = np.roll(is_content & ~words.is_capitalised & ~words.opens_block, -1)
+    if words.language.names_by_tag:
+        has_capital = is_named = by_tag == b"P"
     is_lone_adjective = (
         (by_tag == b"A") & before_common_word & ~np.roll(is_named & is_content, 1)
     )  # Greek myth

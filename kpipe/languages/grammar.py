@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import regex
 
@@ -41,13 +41,27 @@ SYMBOLS = WORD_CLASSES | {
     "|": "no word: the edge of a text or paragraph",
 }
 
+_PENN_TAGS = {
+    "N": "NN NNS FW",
+    "P": "NNP NNPS",
+    "A": "JJ",
+    "C": "JJR JJS",
+    "G": "VBG",
+    "V": "VBN",
+    "R": "RB RBR RBS",
+    "v": "VB VBD VBP VBZ MD",
+    "D": "DT PRP PRP$",
+    "i": "IN TO CC",
+}
+PENN_CLASSES = {tag: symbol for symbol, tags in _PENN_TAGS.items() for tag in tags.split()}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Grammar:
     """Which runs of words could be terms.
 
     Attributes:
-        tag_classes: The class of each tag that is not "anything else".
+        tag_classes: The class of each Penn Treebank tag that is not "anything else".
         spellings: For a symbol, the words that get it whatever their tag. The first match wins. A symbol
             outside `SYMBOLS` is the language's own, and `rewrites` must replace it.
         rewrites: In order, a pattern that matches one symbol by its neighbours, and its new symbol.
@@ -60,7 +74,7 @@ class Grammar:
         compound: Any other term that joins or extends chunks. It is matched from every word.
     """
 
-    tag_classes: Mapping[str, str]
+    tag_classes: Mapping[str, str] = field(default_factory=PENN_CLASSES.copy)
     spellings: Sequence[tuple[str, regex.Pattern[str]]]
     rewrites: Sequence[tuple[regex.Pattern[str], str]]
     chunk: regex.Pattern[str]

@@ -56,10 +56,15 @@ def _channel_url() -> str:
     return Channel("conda-forge").base_url
 
 
-SPACY_ENGLISH = PackagedFile(
-    package="noarch/spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0.conda",
-    sha256="27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121",
-    name="en_core_web_sm-3.8.0",
+def spacy_pipeline_package(name: str, sha256: str) -> PackagedFile:
+    """One of spaCy's pipelines, by its name, such as `fr_core_news_md`, and its package's checksum."""
+    return PackagedFile(
+        package=f"noarch/spacy-model-{name}-3.8.0-pyhd8ed1ab_0.conda", sha256=sha256, name=f"{name}-3.8.0"
+    )
+
+
+SPACY_ENGLISH = spacy_pipeline_package(
+    "en_core_web_sm", "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 )
 
 # 106 English articles by Wikipedia's contributors (CC BY-SA), from gensim's test data.

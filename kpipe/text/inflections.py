@@ -8,10 +8,12 @@ from functools import cache, lru_cache
 import regex
 
 from kpipe.languages import Language
+from kpipe.languages.language import UNSPACED_LETTER
 
 REMEMBERED_FORMS = 2**17  # by each table of what depends on spelling alone
 _LINE_BREAK = re.compile(r"(?:[-‐] *)?\r?\n *")
 _JOINERS = re.compile(r"[-‐‑–]+")
+_UNSPACED = regex.compile(UNSPACED_LETTER)
 _LONGEST_ACRONYM = 4  # in capitals, a longer word is taken for shouting, and a shorter one has no plural
 
 
@@ -42,6 +44,8 @@ def word_key(language: Language) -> Callable[[str], str]:
         if form.isascii() and form.isalnum():
             return uninflected(form)
         plain = unicodedata.normalize("NFKC", unbroken(form)).replace("’", "'")
+        if language.segment:  # by its characters, since a phrase may be cut otherwise in another context
+            plain = _UNSPACED.sub(r" \g<0> ", plain)
         return " ".join(map(uninflected, _JOINERS.sub(" ", plain).split()))
 
     return key

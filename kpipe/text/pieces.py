@@ -4,13 +4,18 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+import regex
 from tokenizers import Tokenizer
 
+from kpipe.languages.language import UNSPACED_LETTER
 from kpipe.text.arrays import Floats, Ints, bounds_of, ranges, row_sums
 from kpipe.text.inflections import unbroken
 from kpipe.text.words import Words
 
 MAX_PIECES = 16  # a longer word, such as an address or a gene sequence, is read by its start
+# SentencePiece puts this before every word, but never saw it between two of Chinese or Japanese.
+_SPACE_PIECE = "▁"
+_UNSPACED = regex.compile(rf"{UNSPACED_LETTER}|[\u3000-\u303f\uff00-\uff65]")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,10 @@ class Pieces:
         encodings = tokenizer.encode_batch_fast(spellings, add_special_tokens=False)
         blank = tokenizer.encode(" _", add_special_tokens=False).ids
         rows = [encoding.ids[:MAX_PIECES] or blank for encoding in encodings]
+        if (space := tokenizer.token_to_id(_SPACE_PIECE)) is not None:
+            for spelling, row in zip(spellings, rows, strict=True):
+                if row[0] == space and len(row) > 1 and _UNSPACED.search(spelling):
+                    del row[0]
         return cls(np.fromiter(chain.from_iterable(rows), np.int64), bounds_of(list(map(len, rows))))
 
     @classmethod

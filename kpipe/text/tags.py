@@ -1,5 +1,6 @@
 """Parts of speech and named entities from spaCy, for words that are already split."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -13,6 +14,7 @@ from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
 from kpipe.errors import InputError
+from kpipe.languages import ENGLISH
 from kpipe.system.downloads import PackagedFile
 from kpipe.text.arrays import Bools, Ints
 from kpipe.text.windows import cut_windows, length_batches
@@ -21,8 +23,43 @@ from kpipe.text.words import Words
 WINDOW_WORDS = 400
 _BATCH_WORDS = 2000
 _UNUSED = ["parser", "senter", "lemmatizer", "trainable_lemmatizer", "attribute_ruler"]
-# Pipelines for other languages give universal parts of speech; English ones give Penn tags.
-_AS_PENN = {"NOUN": "NN", "PROPN": "NNP", "ADJ": "JJ", "VERB": "VB", "NUM": "CD", "ADV": "RB"}
+# Every language's tags are given as Penn Treebank tags, which only the English pipelines have themselves.
+_AS_PENN = {
+    # Universal parts of speech
+    "NOUN": "NN",
+    "PROPN": "NNP",
+    "ADJ": "JJ",
+    "VERB": "VB",
+    "AUX": "MD",
+    "NUM": "CD",
+    "ADV": "RB",
+    "DET": "DT",
+    "PRON": "PRP",
+    "ADP": "IN",
+    "SCONJ": "IN",
+    "CCONJ": "CC",
+    "PART": "RP",
+    "INTJ": "UH",
+    "PUNCT": ".",
+    "X": "FW",
+    # The Chinese Treebank's tags
+    "NR": "NNP",
+    "NT": "CD",
+    "OD": "CD",
+    "VA": "JJ",
+    "VV": "VB",
+    "VC": "MD",
+    "VE": "MD",
+    "AD": "RB",
+    "PN": "PRP",
+    "P": "IN",
+    "CS": "IN",
+    "LC": "IN",
+    "M": "NN",
+    "PU": ".",
+    "DEC": "POS",
+    "DEG": "POS",
+}
 
 Tags = NDArray[np.str_]
 
@@ -51,34 +88,57 @@ def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False
     cuts = cut_windows(words, WINDOW_WORDS)
     spaces = (~np.roll(words.is_glued, -1)).tolist()
     windows = [slice(*ends) for ends in pairwise(cuts.tolist())]
-    found = np.zeros((len(words), 3), np.uint64)
+    spellings = words.spread(list(map(as_tagged, words.forms)))
+    found = np.zeros((len(words), 4), np.uint64)
     for batch in length_batches(np.diff(cuts), _BATCH_WORDS):
         rows = [windows[i] for i in batch]
-        docs = [Doc(nlp.vocab, words.spellings[row], spaces[row]) for row in rows]
+        docs = [Doc(nlp.vocab, spellings[row], spaces[row]) for row in rows]
         for row, doc in zip(rows, nlp.pipe(docs, batch_size=len(docs)), strict=True):
-            found[row] = doc.to_array(["TAG", "POS", "ENT_TYPE"])
-    tags = _names(nlp, np.where(found[:, 1], found[:, 1], found[:, 0]))
-    return Syntax(tags, _names(nlp, found[:, 2]))
+            found[row] = doc.to_array(["TAG", "POS", "MORPH", "ENT_TYPE"])
+    own_tags, universal_tags, features, entity_types = found.T
+    tags = np.column_stack([np.where(universal_tags, universal_tags, own_tags), features])
+    return Syntax(_named(nlp, tags, penn_tag), _named(nlp, entity_types[:, None], str))
 
 
-def _names(nlp: Language, symbols: Ints) -> NDArray[np.str_]:
-    distinct, inverse = np.unique(symbols, return_inverse=True)
-    names = [nlp.vocab.strings[symbol] for symbol in distinct.tolist()]
-    return np.array([_AS_PENN.get(name, name) for name in names], np.str_)[inverse]
+def as_tagged(form: str) -> str:
+    """A word as the pipelines know it: they learned "l'" and "dell'" with a straight apostrophe."""
+    return f"{form[:-1]}'" if form.endswith("’") and len(form) > 1 else form
+
+
+def penn_tag(tag: str, features: str = "") -> str:
+    """The Penn Treebank tag for any pipeline's tag, and the word's features, such as `VerbForm=Part`."""
+    if tag == "VERB" and "VerbForm=Part" in features:
+        return "VBG" if "Tense=Pres" in features else "VBN"
+    return _AS_PENN.get(tag, tag)
+
+
+def _named(nlp: Language, symbols: Ints, name: Callable[..., str]) -> NDArray[np.str_]:
+    """For each row of spaCy's symbols, what `name` gives for their strings."""
+    distinct, inverse = np.unique(symbols, axis=0, return_inverse=True)
+    names = [name(*(nlp.vocab.strings[symbol] for symbol in row)) for row in distinct.tolist()]
+    return np.array(names, np.str_)[inverse]
 
 
 @cache
 def load_pipeline(name: str | PackagedFile, entities: bool, /) -> Language:
     """The pipeline with only the components that are needed, loaded once."""
     source: str | Path = name if isinstance(name, str) else name.fetch()
+    unused = _UNUSED if entities else [*_UNUSED, "ner"]
     try:
-        nlp = spacy.load(source, exclude=_UNUSED if entities else [*_UNUSED, "ner"])
+        if isinstance(name, PackagedFile) and name != ENGLISH.pipeline:
+            # Words come split, so its own tokenizer, which may need a large dictionary, is left out.
+            plain = {"nlp.lang": "xx", "nlp.tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}
+            nlp = spacy.load(source, exclude=[*unused, "tokenizer"], config=plain)
+        else:
+            nlp = spacy.load(source, exclude=unused)
     except OSError as error:
         raise InputError(f"KPIPE_SPACY: {name!r} is no installed spaCy pipeline or folder.") from error
     if not {"token.tag", "token.pos"} & {
         what for pipe in nlp.pipe_names for what in nlp.get_pipe_meta(pipe).assigns
     }:
         raise InputError(f"KPIPE_SPACY: the pipeline {name!r} has no part-of-speech tagger.")
+    if {"morphologizer", "tagger"} <= set(nlp.pipe_names):
+        nlp.disable_pipe("tagger")  # its tags are the language's own, and the universal ones serve
     ops = NumpyOps(use_blis=False)  # numpy's matrix product is twice as fast
     for _, component in nlp.pipeline:
         for layer in component.model.walk() if hasattr(component, "model") else ():

@@ -11,11 +11,13 @@ import numpy as np
 import regex
 
 from kpipe.languages import ENGLISH, Language
+from kpipe.languages.language import UNSPACED_LETTER
 from kpipe.text.acronyms import MAX_LONG_FORM_WORDS, is_acronym, long_form_length
 from kpipe.text.arrays import Bools, Ints, bounds_of, row_of_each
 from kpipe.text.inflections import REMEMBERED_FORMS, word_key
 
 _BREAK = re.compile("[\t\n\v\f\r\x85\u2028\u2029]\\s*")
+_UNSPACED = regex.compile(UNSPACED_LETTER)
 _FULL_LINE = range(30, 130)  # characters in a line of wrapped text
 _HEADING_WORDS = 3
 _HEADING_SHARE = 0.9
@@ -52,6 +54,8 @@ class Words:
     ) -> "Words":
         """Split texts by the language's rules, or by `word`: one group that matches all but white space."""
         parts = [(word or language.word).split(text) for text in texts]  # gap, word, gap, …, word, gap
+        if language.segment:
+            parts = [_segmented(part, language.segment) for part in parts]
         bounds = bounds_of([len(part) // 2 for part in parts])
         pairs = list(chain.from_iterable(part[:-1] for part in parts))
         offsets = bounds_of(np.fromiter(map(len, pairs), np.int64, len(pairs)))
@@ -174,6 +178,15 @@ class Words:
         n_capitalised = np.bincount(sentences, self.is_content & self.is_capitalised)
         is_heading: Bools = (n_words >= _HEADING_WORDS) & (n_capitalised >= _HEADING_SHARE * n_words)
         return is_heading[sentences]
+
+
+def _segmented(parts: list[str], segment: Callable[[str], list[str]]) -> list[str]:
+    """Gaps and words in turn, with each run of a script without spaces cut into its words."""
+    cut = []
+    for gap, run in zip(parts[::2], parts[1::2], strict=False):
+        first, *others = segment(run) if _UNSPACED.match(run) else [run]
+        cut += [gap, first, *chain.from_iterable(("", word) for word in others)]
+    return [*cut, parts[-1]]
 
 
 @cache

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from kpipe.languages.english.grammar import GRAMMAR
-from kpipe.languages.english.plurals import PLURALS
-from kpipe.languages.english.spelling import SPELLINGS
-from kpipe.languages.english.words import CONTRACTION, STOP_WORDS, WORD
+from kpipe.languages.en.grammar import GRAMMAR
+from kpipe.languages.en.plurals import PLURALS
+from kpipe.languages.en.spelling import SPELLINGS
+from kpipe.languages.en.words import CONTRACTION, STOP_WORDS, WORD
 from kpipe.languages.language import Language
 from kpipe.system.downloads import SPACY_ENGLISH
 
@@ -19,7 +19,7 @@ Zealand.\tFew universities cross the blood–brain barrier of the universe: see 
 Two statistical analyses of mice and/or one statistical analysis found an I/O bottleneck in Node.js!
 """
 
-ENGLISH = Language(
+LANGUAGE = Language(
     code="en",
     word=WORD,
     sentence_ends=frozenset(".!?"),

@@ -4,7 +4,7 @@ The result is a key and is never shown, so it need not be a real word. A rule mu
 different words one key: "four" is not "for", nor "prise" "prize", nor "timbre" "timber".
 """
 
-import regex
+from kpipe.languages.shared.words import replacements
 
 _OUR = (
     "arb|ard|arm|behavi|cand|clam|col|demean|endeav|fav|ferv|flav|harb|hon|hum|lab|neighb|od|parl|ranc"
@@ -61,4 +61,4 @@ _RULES = {
     r"plough": "plow",
     r"practis": "practic",
 }
-SPELLINGS = [(regex.compile(pattern), replacement) for pattern, replacement in _RULES.items()]
+SPELLINGS = replacements(_RULES)

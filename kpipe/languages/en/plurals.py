@@ -1,6 +1,6 @@
 """From an English plural to its singular. Nothing else is undone: "clustering" is not "cluster"."""
 
-import regex
+from kpipe.languages.shared.words import endings
 
 _RULES = {
     # Singulars that look like plurals, and plurals with a meaning of their own.
@@ -42,4 +42,4 @@ _RULES = {
     r"(ss|x|zz|ch|sh|o|us)es": r"\1",
     r"(?<=\w\w)s": "",
 }
-PLURALS = [(regex.compile(f"(?:{ending})$"), singular) for ending, singular in _RULES.items()]
+PLURALS = endings(_RULES)

@@ -2,21 +2,10 @@
 
 import regex
 
-from kpipe.languages.english.words import LABELLED_NOUNS
+from kpipe.languages.en.words import LABELLED_NOUNS
 from kpipe.languages.grammar import Grammar
+from kpipe.languages.shared.words import replacements
 
-_PENN_TAGS = {
-    "N": "NN NNS FW",
-    "P": "NNP NNPS",
-    "A": "JJ",
-    "C": "JJR JJS",
-    "G": "VBG",
-    "V": "VBN",
-    "R": "RB RBR RBS",
-    "v": "VB VBD VBP VBZ MD",
-    "D": "DT PRP PRP$",
-    "i": "IN TO CC",
-}
 _SPELLINGS = {
     "o": "of|OF",
     "j": "and|AND",
@@ -63,9 +52,8 @@ _NAME = r"(?:T*P[PT+]*+)"
 _HEAD = r"(?:[NPA]{0,2}[NP]\+?+(?![NPA]*[NP]|['&]))"  # all of a short noun phrase
 
 GRAMMAR = Grammar(
-    tag_classes={tag: symbol for symbol, tags in _PENN_TAGS.items() for tag in tags.split()},
     spellings=[(symbol, regex.compile(words)) for symbol, words in _SPELLINGS.items()],
-    rewrites=[(regex.compile(pattern), symbol) for pattern, symbol in _REWRITES.items()],
+    rewrites=replacements(_REWRITES),
     chunk=regex.compile(rf"{_MODIFIER}{{0,11}}(?:N|P(?:T{{1,3}}+(?![NA]))?)\+?"),
     run=regex.compile(r"(?:[NPACGV]|R(?=[AV][NP])|(?<=[NP])[+&]|T(?=T*P)){0,11}[NPG]\+?"),
     part_starts="NPACGVRT",
