@@ -4,38 +4,39 @@ import errno
 import io
 import os
 import sys
+from pkgutil import resolve_name
 
 import click
 
-from kpipe.cli.catalog import catalog
-from kpipe.cli.diff import diff
-from kpipe.cli.export import export
-from kpipe.cli.extract import extract
-from kpipe.cli.gc import gc
-from kpipe.cli.lineage import lineage
-from kpipe.cli.report import report
-from kpipe.cli.rm import rm
-from kpipe.cli.run import run
-from kpipe.cli.schedule import schedule
 from kpipe.cli.signals import tidy_exit_on_signals
-from kpipe.cli.sql import sql
-from kpipe.cli.up import up
-from kpipe.cli.use import use
-from kpipe.cli.verify import verify
 from kpipe.errors import InputError
 
+# Each is the function of that name in the file of that name.
+_COMMANDS = "catalog diff export extract gc lineage report rm run schedule sql up use verify".split()
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _LazyGroup(click.Group):
+    """Imports only the command that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # An unknown name needs all commands, for click to suggest the nearest.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            self.add_command(resolve_name(f"kpipe.cli.{name}:{name}"))
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="kpipe")
 def kpipe() -> None:
     """Turn unlabelled text into a keyphrase dataset and a fast keyphrase model.
 
     Builds and models are kept in the folder KPIPE_STORE, by default in your data folder.
     """
-
-
-for command in (catalog, diff, export, extract, gc, lineage, report, rm, run, schedule, sql, up, use, verify):
-    kpipe.add_command(command)
 
 
 def main() -> None:

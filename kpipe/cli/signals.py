@@ -1,9 +1,11 @@
 """Tidying up before a command dies of SIGTERM or SIGHUP."""
 
 import atexit
+import os
 import signal
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _TIDY_SECONDS = 30
@@ -44,3 +46,32 @@ def tidy_exit_on_signals() -> Iterator[None]:
             sys.exit(128 + received[0])  # whatever the exception: DuckDB, for one, raises its own instead
         for number in handled:
             signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def interrupting_on_signals(interrupt: Callable[[], object]) -> Iterator[None]:
+    """During the block, Ctrl-C or SIGTERM makes another thread call `interrupt`.
+
+    This is for a DuckDB query, which may never return to Python for the signal's handler to run.
+    """
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+
+    def watch() -> None:
+        while os.read(reading, 1):
+            interrupt()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    previous = signal.set_wakeup_fd(writing)
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):  # as DuckDB reports it
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.set_wakeup_fd(previous)
+        os.close(writing)
+        watcher.join()
+        os.close(reading)

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
-_FORMULA = re.compile(r"\s*[=+@\-＝＋＠－]|[\t\r]")  # how one starts; the wide signs count in East Asia
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+FORMULA = re.compile(r"\s*[=+@\-＝＋＠－]|[\t\r]")  # how one starts; the wide signs count in East Asia
+NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -54,5 +54,5 @@ def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 def _inert(value: object) -> object:
     if not isinstance(value, str):
         return value
-    is_formula = _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    is_formula = FORMULA.match(value) and not NUMBER.fullmatch(value)
     return f"'{value}" if is_formula or value.startswith("'") else value

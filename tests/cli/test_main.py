@@ -10,6 +10,7 @@ WRITING = """
 import sys, time, duckdb
 from pathlib import Path
 from kpipe.cli import main
+from kpipe.cli.sql import sql
 from kpipe.system.writing import written_whole
 
 @main.kpipe.command()
@@ -29,7 +30,7 @@ main.main()
     [
         (signal.SIGTERM, "time.sleep(60)"),
         (signal.SIGHUP, "time.sleep(60)"),
-        (signal.SIGTERM, "duckdb.sql('SELECT sum(hash(range)) FROM range(1000000000000)').fetchall()"),
+        (signal.SIGTERM, "sql.callback('SELECT sum(hash(range)) FROM range(1000000000000)', 'csv')"),
     ],
     ids=["term", "hup", "term-in-a-query"],
 )
@@ -42,7 +43,7 @@ def test_a_killed_command_leaves_no_partial_file_and_dies_of_the_signal(tmp_path
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # the tests may run under nohup
     ) as process:
         process.stdout.readline()
-        time.sleep(0.3)
+        time.sleep(2 if "sql" in work else 0.3)
         process.send_signal(number)
         _, errors = process.communicate(timeout=60)
     assert (process.returncode, errors) == (-number, b"")
