@@ -85,13 +85,15 @@ def _sample() -> Artifact:
 def _add_build(name: str, make: Callable[[Draft], None]) -> None:
     store, sample = Store.open(), _sample()
     parameters, inputs = sample.manifest.parameters | {"name": name}, [("texts", sample.inputs[0])]
-    derivation = Derivation(kind="build", version=1, parameters=parameters, notes={}, inputs=inputs)
+    derivation = Derivation(
+        kind="build", version=1, parameters=parameters, notes=sample.manifest.notes, inputs=inputs
+    )
     Names(store, "corpus").point(name, store.produce(derivation, make))
 
 
 def _copies(sample: Artifact, n_copies: int, draft: Draft) -> None:
     draft.counts = {name: n_copies * count for name, count in sample.manifest.counts.items()}
-    for file in sample.files():
+    for file in sample.files("*.parquet"):
         table = pq.ParquetFile(file).read()
         for copy in range(n_copies):
             if "sentence_id" in table.column_names:
