@@ -82,6 +82,7 @@ def _export_corpus(
         text_files=_original_texts(name, build) if whole_documents and not is_from_wiki else None,
         choice=choice,
         whole_documents=whole_documents,
+        language=build.manifest.labeller.language,
     )
     counts = corpus.write(export_format, folder)
     if is_from_wiki:

@@ -19,6 +19,7 @@ from kpipe.export.formats import ExportFormat
 from kpipe.export.mentions import Mentions, PhraseChoice, document_bounds
 from kpipe.export.parts import Part
 from kpipe.export.whole_documents import SOURCE_COLUMNS, WORD_COLUMNS, join_sentences
+from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, wiki_or_default
 
 _STORED_COLUMNS = [*SOURCE_COLUMNS, "sentence_id", "doc_offset", "text", "words", "tags", "labels", "weights"]
 
@@ -32,12 +33,14 @@ class CorpusExport:
         text_files: For a user's documents, the file of original texts behind each of those; else None.
         choice: Which phrases to mark.
         whole_documents: Whether a row is a document, and not a sentence.
+        language: The code of the build's language.
     """
 
     sentence_files: list[Path]
     text_files: list[Path] | None
     choice: PhraseChoice = field(default_factory=PhraseChoice)
     whole_documents: bool = False
+    language: str = DEFAULT_LANGUAGE
 
     def write(self, export_format: ExportFormat, folder: Path) -> dict[str, int]:
         """Write the splits into `folder/data`, which must not exist yet.
@@ -86,7 +89,8 @@ class CorpusExport:
         sentences = sentences.append_column("labels", labels).append_column("bio_tags", bio_tags)
         if self.whole_documents:
             originals = pq.ParquetFile(self.text_files[number]).read() if self.text_files else None
-            return join_sentences(sentences, mentions, originals), mentions
+            gap = " " if wiki_or_default(self.language).has_spaces else ""
+            return join_sentences(sentences, mentions, originals, gap), mentions
         sentences = sentences.select([*SOURCE_COLUMNS, "sentence_id", "text", *WORD_COLUMNS])
         return sentences.append_column("mentions", mentions.as_lists(mentions.rows, len(sentences))), mentions
 

@@ -11,7 +11,7 @@ SOURCE_COLUMNS = ["doc_id", "title", "url", "revision_id"]
 WORD_COLUMNS = ["words", "tags", "labels", "bio_tags", "weights"]
 
 
-def join_sentences(sentences: pa.Table, mentions: Mentions, originals: pa.Table | None) -> pa.Table:
+def join_sentences(sentences: pa.Table, mentions: Mentions, originals: pa.Table | None, gap: str) -> pa.Table:
     """A row for each document, with its words, its `mentions` and a plain list of its `keyphrases`.
 
     Args:
@@ -19,13 +19,14 @@ def join_sentences(sentences: pa.Table, mentions: Mentions, originals: pa.Table 
             `doc_offset`.
         mentions: The mentions that are marked in them.
         originals: The `doc_id` and `text` of a user's documents. A wiki's pages have no original text,
-            and get their sentences with a space between.
+            and get their sentences joined.
+        gap: What goes between those.
     """
     bounds = document_bounds(sentences)
     documents = sentences.select(SOURCE_COLUMNS).take(bounds[:-1])
     if originals is None:
-        texts = pc.binary_join(pa.ListArray.from_arrays(bounds, sentences["text"].combine_chunks()), " ")
-        offsets = _starts_within_documents(pc.utf8_length(sentences["text"]).to_numpy() + 1, bounds)
+        texts = pc.binary_join(pa.ListArray.from_arrays(bounds, sentences["text"].combine_chunks()), gap)
+        offsets = _starts_within_documents(pc.utf8_length(sentences["text"]).to_numpy() + len(gap), bounds)
     else:
         texts = originals["text"].take(pc.index_in(documents["doc_id"], originals["doc_id"]))
         offsets = sentences["doc_offset"].to_numpy()

@@ -2,17 +2,16 @@
 
 import os
 import pickle
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from functools import cache, lru_cache
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from kpipe.system.imports import import_spacy_alone
 from kpipe.system.parallel import IDLE_SECONDS, ONE_THREAD, map_ahead, n_cores, shut_down_at_exit
 from kpipe.system.threads import blas_limited, limit_torch_in_this_thread
 
@@ -23,7 +22,6 @@ Outputs = TypeVar("Outputs")
 Result = TypeVar("Result")
 
 _MAX_FEEDERS = 32  # beyond this, the process that they feed is the limit
-_GPU_LIBRARIES = ("torch", "cupy")
 
 
 def n_feeders() -> int:
@@ -92,7 +90,7 @@ def _feeders(n_workers: int, spacy_needs_torch: bool) -> Executor:
     pool: Executor = ProcessPoolExecutor(
         n_workers,
         timeout=IDLE_SECONDS,
-        initializer=None if spacy_needs_torch else _import_spacy_alone,
+        initializer=None if spacy_needs_torch else import_spacy_alone,
         env=ONE_THREAD | {"CUDA_VISIBLE_DEVICES": ""},
     )
     shut_down_at_exit(pool)
@@ -100,15 +98,6 @@ def _feeders(n_workers: int, spacy_needs_torch: bool) -> Executor:
 
 
 os.register_at_fork(after_in_child=_feeders.cache_clear)
-
-
-def _import_spacy_alone() -> None:
-    """spaCy imports these libraries if it can, which would cost each feeder seconds and much memory."""
-    hidden = [name for name in _GPU_LIBRARIES if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
-    import_module("spacy")
-    for name in hidden:
-        del sys.modules[name]
 
 
 def _pickled(steps: dict[str, Any]) -> bytes:

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from kpipe.errors import InputError
@@ -61,7 +61,7 @@ def sentence_rows(doc_id, document, is_wiki):
 def export(tmp_path_factory):
     """Exports a build with a file for each list of documents. Gives the data's folder and its rows."""
 
-    def exported(files, form="jsonl", is_wiki=False, whole_documents=True, **choice):
+    def exported(files, form="jsonl", is_wiki=False, whole_documents=True, language="en", **choice):
         folder, sentence_files, text_files = tmp_path_factory.mktemp("export"), [], []
         for number, texts in enumerate(files):
             documents = {f"{number}-{i}": text for i, text in enumerate(texts)}
@@ -79,6 +79,7 @@ def export(tmp_path_factory):
             text_files=None if is_wiki else text_files,
             choice=PhraseChoice(**choice),
             whole_documents=whole_documents,
+            language=language,
         ).write(FORMATS[form], folder)
         lines = [line for path in folder.glob("data/*.jsonl") for line in path.read_text().splitlines()]
         return folder / "data", sorted(map(json.loads, lines), key=lambda row: row["doc_id"])
@@ -110,6 +111,24 @@ def test_a_pages_phrase_adds_up_its_sentences_scores_and_a_documents_does_not(ex
     text = "A network network. Some trees. More trees. All trees."
     assert export([[text]], top=1, is_wiki=True)[1][0]["keyphrases"] == ["trees"]
     assert export([[text]], top=1)[1][0]["keyphrases"] == ["network"]
+
+
+def test_a_chinese_pages_sentences_are_joined_with_no_space(export):
+    (row,) = export([["Some trees. More trees."]], is_wiki=True, language="zh")[1]
+    assert row["text"] == "Some trees.More trees."
+    assert [row["text"][each["start_char"] : each["end_char"]] for each in row["mentions"]] == ["trees"] * 2
+
+
+def test_a_docbin_holds_what_spacy_would_write(export):
+    folder, _ = export([["Of  trees,\tNOUN uses 😀 graphs. No mark."]], "docbin", whole_documents=False)
+    words = ["Of", " ", "trees", ",", "\t", "NOUN", "uses", "😀", "graphs", "."]
+    expected = Doc(
+        Vocab(), words, [1, 0, 0, 0, 0, 1, 1, 1, 0, 0], user_data={"doc_id": "0-0", "sentence_id": 0}
+    )
+    expected.spans["keyphrases"] = [Span(expected, 2, 3, "KEYPHRASE"), Span(expected, 7, 9, "KEYPHRASE")]
+    first, second = DocBin().from_disk(folder / "train" / "00000.spacy").get_docs(Vocab())
+    assert (first.to_json(), first.user_data) == (expected.to_json(), expected.user_data)
+    assert (second.text, list(second.spans["keyphrases"])) == ("No mark.", [])
 
 
 def test_a_score_that_nothing_reaches_is_refused(export):
