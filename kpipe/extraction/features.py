@@ -38,7 +38,7 @@ class Place(NamedTuple):
 
     def mean(self, of_words: Floats) -> Floats:
         """For each phrase, the mean of these rows."""
-        return row_sums(of_words[self.words] * self.shares[:, None], self.bounds)
+        return row_sums(of_words.take(self.words, axis=0) * self.shares[:, None], self.bounds)
 
     def mean_of_numbers(self, of_words: Floats | Ints | Bools) -> Floats:
         """`mean`, for one number a word."""
@@ -62,10 +62,10 @@ class Features:
         """A row for each phrase."""
         groups = (self._shape, self._repetition, self._nesting, self._position, self._attention)
         columns = [column for group in groups for column in group()]
-        table = np.empty((len(columns) + N_PLACES * len(SYMBOLS), len(self.phrases)), np.float32)
-        table[: len(columns)] = columns
-        for rows, place in zip(np.split(table[len(columns) :], N_PLACES), self.places, strict=True):
-            rows[:] = self._symbols_in(place)
+        table = np.zeros((len(columns) + N_PLACES * len(SYMBOLS), len(self.phrases)), np.float32)
+        for row, column in zip(table, columns, strict=False):
+            row[:] = column
+        self._add_symbol_shares(table[len(columns) :].reshape(N_PLACES, -1))
         return table.T
 
     @cached_property
@@ -102,11 +102,11 @@ class Features:
         """Every two mentions of which the first holds the second."""
         return nested_pairs(self.phrases.spans)
 
-    def _symbols_in(self, place: Place) -> Floats:
-        """For each symbol, its share in this place of each phrase."""
-        symbols = _SYMBOL_NUMBERS[np.append(self.candidates.symbols.of_words, ord("|"))]
-        cells = symbols[place.words] * len(self.phrases) + row_of_each(place.bounds)
-        return sums_by(cells, place.shares, len(SYMBOLS) * len(self.phrases)).reshape(len(SYMBOLS), -1)
+    def _add_symbol_shares(self, cells: Floats) -> None:
+        """Each symbol's share in each place of each phrase. A place's `cells` are by symbol, then phrase."""
+        symbols = _SYMBOL_NUMBERS[np.append(self.candidates.symbols.of_words, ord("|"))] * len(self.phrases)
+        for of_place, place in zip(cells, self.places, strict=True):
+            np.add.at(of_place, symbols[place.words] + row_of_each(place.bounds), place.shares)
 
     def _shape(self) -> Columns:
         phrases, words, found = self.phrases, self.phrases.words, self.candidates
@@ -172,8 +172,8 @@ class Features:
         yield self._mean(logs)
         yield from (place.mean_of_numbers(np.append(logs, 0)) for place in self.places[1:])
         yield self._mean(_log_count(np.bincount(phrases.terms, self.weights))[phrases.terms])
-        for counts in (phrases.counts, np.maximum(self._whole_counts, _PART_COUNT)):
-            scores = formula_scores(phrases, self.weights, counts)
+        two_counts = np.stack([phrases.counts, np.maximum(self._whole_counts, _PART_COUNT)])
+        for scores in formula_scores(phrases, self.weights, two_counts):
             yield _log_count(scores)
             yield np.log(scores / _maximum_by(phrases.text_ids, scores)[phrases.text_ids])
             yield np.log1p(np.minimum(Ranking(phrases, scores).places(), _LONG_TEXT_WORDS))

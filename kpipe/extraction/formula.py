@@ -21,7 +21,8 @@ def formula_scores(phrases: Phrases, weights: Floats, counts: Floats | Ints | No
     Args:
         phrases: What to score.
         weights: For each word, how much it matters.
-        counts: For each phrase, how many of its mentions count. By default, all.
+        counts: For each phrase, how many of its mentions count. By default, all. Several rows of
+            counts give a row of scores for each.
     """
     words, counts = phrases.words, phrases.counts if counts is None else counts
     word_counts = np.exp(phrases.mean(np.log(phrases.term_counts)))

@@ -139,16 +139,15 @@ class Scorer:
         weights = self.weights
         if not len(features.phrases):
             return np.zeros(0, np.float32)
-        table = features.table()
-        table -= weights["feature_means"]
-        hidden = table @ (weights["from_features.weight"] / weights["feature_scales"]).T
-        hidden += weights["from_features.bias"]
+        from_features = weights["from_features.weight"] / weights["feature_scales"]
+        hidden = features.table() @ from_features.T
+        hidden += weights["from_features.bias"] - from_features @ weights["feature_means"]
         if self.encoder:
             with_no_word = np.pad(np.hstack([evidence.context, evidence.spelling]), ((0, 1), (0, 0)))
             pooled = np.hstack([place.mean(with_no_word) for place in features.places])
             hidden += pooled @ weights["from_signals.weight"].T
             of_texts = features.texts.mean(np.pad(evidence.spelling, ((0, 1), (0, 0))))
-            hidden += (of_texts @ weights["from_text.weight"].T)[features.phrases.text_ids]
+            hidden += (of_texts @ weights["from_text.weight"].T).take(features.phrases.text_ids, axis=0)
         if remembered is not None:
             hidden += remembered @ weights["from_memory.weight"].T
         hidden = np.maximum(hidden, 0) @ weights["middle.weight"].T + weights["middle.bias"]

@@ -2,9 +2,10 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise, repeat
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.extraction.results import Keyphrase, Keyphrases, Mention
 from kpipe.extraction.vocabulary import vocabulary_of
 from kpipe.text.arrays import Bools, bounds_of, ranges
+
+_Tuple = TypeVar("_Tuple", Mention, Keyphrase)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Selection:
     def phrases(self, ranking: Ranking, mentions: Bools) -> Iterator[list[int]]:
         """For each text, the numbers of its chosen phrases among those with `mentions`, best first."""
         phrases = ranking.phrases
-        present = np.unique(phrases.of_mention[mentions])
+        present = np.flatnonzero(np.bincount(phrases.of_mention[mentions]))
         order = present[np.lexsort((-ranking.scores[present], phrases.text_ids[present]))]
         bounds = np.searchsorted(phrases.text_ids[order], np.arange(len(phrases.words.texts) + 1))
         numbers = order.tolist()
@@ -110,7 +113,7 @@ def select_keyphrases(ranking: Ranking, selection: Selection) -> Iterator[Keyphr
     phrases, words = ranking.phrases, ranking.phrases.words
     is_kept = selection.mentions(ranking)
     of_texts = list(selection.phrases(ranking, is_kept))
-    chosen = np.array([phrase for of_text in of_texts for phrase in of_text], np.int64)
+    chosen = np.fromiter(chain.from_iterable(of_texts), np.int64)
 
     # The chosen phrases' mentions, as a ragged array.
     kept = np.flatnonzero(is_kept)
@@ -120,17 +123,25 @@ def select_keyphrases(ranking: Ranking, selection: Selection) -> Iterator[Keyphr
     starts = words.starts[phrases.spans.first[rows]].tolist()
     ends = words.ends[phrases.spans.stop[rows] - 1].tolist()
     types = [ranking.types[row] for row in rows] if ranking.types else [None] * len(rows)
-    mentions = tuple(map(Mention._make, zip(starts, ends, types, strict=True)))
+    mentions = tuple(_named_tuples(Mention, starts, ends, types))
 
     bounds = bounds_of(counts[chosen]).tolist()
-    in_order = zip(bounds, bounds[1:], ranking.scores[chosen].tolist(), strict=False)
+    in_texts = map(words.texts.__getitem__, phrases.text_ids[chosen].tolist())
+    keyphrases = _named_tuples(
+        Keyphrase,
+        [text[starts[first] : ends[first]] for text, first in zip(in_texts, bounds, strict=False)],
+        ranking.scores[chosen].tolist(),
+        [mentions[first:stop] for first, stop in pairwise(bounds)],
+    )
     for text, of_text in zip(words.texts, of_texts, strict=True):
-        found = Keyphrases(
-            Keyphrase(text[starts[first] : ends[first]], score, mentions[first:stop])
-            for first, stop, score in islice(in_order, len(of_text))
-        )
+        found = Keyphrases(islice(keyphrases, len(of_text)))
         found.text, found.language = text, words.language.code
         yield found
+
+
+def _named_tuples(kind: type[_Tuple], *columns: Sequence[object]) -> Iterator[_Tuple]:
+    """`map(kind, *columns)`, without a call of Python code for each."""
+    return map(tuple.__new__, repeat(kind), zip(*columns, strict=True))
 
 
 def _where(phrases: Phrases, test: Callable[[str], bool]) -> Bools:

@@ -17,8 +17,8 @@ from kpipe.extraction.spans import join_runs
 from kpipe.extraction.symbols import Symbols
 from kpipe.languages import ENGLISH, Language, find_language
 from kpipe.system.parallel import map_on_threads
-from kpipe.tagger.form_vectors import FormVectors
-from kpipe.tagger.lstm import Direction
+from kpipe.tagger.form_table import FormTable
+from kpipe.tagger.lstm import BiLSTM
 from kpipe.tagger.outputs import CLASSES, KEYWORD, LOG_WEIGHT, NOUN, SIGNALS
 from kpipe.text.arrays import Floats, ranges
 from kpipe.text.pieces import Pieces
@@ -26,7 +26,8 @@ from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
 WINDOW_WORDS = 64
-_BATCH_WORDS = 16_384
+_BATCH_WORDS = 16_384  # fewer than a `FormTable` has rows
+_BATCH_WINDOWS = 1024
 
 
 class Tagger(Extractor):
@@ -50,8 +51,8 @@ class Tagger(Extractor):
     ) -> None:
         self.scorer, self.language, self.reads_titles = scorer, language, scorer is not None
         self._weights, self._tokenizer = weights, tokenizer
-        self._form_vectors = FormVectors(weights, tokenizer, language)
-        self._directions = [Direction(weights, reverse=reverse) for reverse in (False, True)]
+        self._lstm = BiLSTM(weights)
+        self._form_table = FormTable(weights, self._lstm, tokenizer, language)
 
     @classmethod
     def load(cls, folder: Path) -> "Tagger":
@@ -99,15 +100,16 @@ class Tagger(Extractor):
     def read(self, words: Words) -> tuple[Floats, Floats]:
         """For each word, what `TaggerNetwork` gives (see `kpipe.tagger.outputs`) and its spelling signals."""
         spelling = np.empty((len(words), self.scorer.n_signals if self.scorer else 0), np.float32)
-        outputs = np.tile(self._weights["output.bias"], (len(words), 1))
+        outputs = np.empty((len(words), len(self._weights["output.bias"])), np.float32)
         cuts = cut_windows(words, WINDOW_WORDS)
-        for batch in length_batches(np.diff(cuts), _BATCH_WORDS):
+        for batch in length_batches(np.diff(cuts), _BATCH_WORDS, _BATCH_WINDOWS):
             lengths = cuts[batch + 1] - cuts[batch]
             own_words = ranges(cuts[batch], lengths)
             forms, form_ids = np.unique(words.form_ids[own_words], return_inverse=True)
-            vectors, of_forms = self._form_vectors([words.forms[form] for form in forms.tolist()])
-            outputs[own_words] += sum(direction(vectors, form_ids, lengths) for direction in self._directions)
-            spelling[own_words] = of_forms[form_ids]
+            table, of_forms = self._form_table.look_up([words.forms[form] for form in forms.tolist()])
+            rows = of_forms[form_ids]
+            outputs[own_words] = self._lstm(table.gate_inputs, rows, lengths)
+            spelling[own_words] = table.signals.take(rows, axis=0)
         return outputs, spelling
 
 

@@ -3,30 +3,35 @@
 A ragged array is a flat array with `bounds`: row i is `flat[bounds[i] : bounds[i + 1]]`.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 
-_SHORT_ROW = 3
+_SHORT_ROW = 6
 
 
-def bounds_of(lengths: ArrayLike) -> Ints:
+def bounds_of(lengths: Sequence[int] | Ints | Bools) -> Ints:
     """The bounds of rows with these lengths."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(np.asarray(lengths, np.int64), out=bounds[1:])
+    return bounds
 
 
 def row_of_each(bounds: Ints) -> Ints:
     """For each element, the row that it is in."""
-    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`start, start + 1, …` for each start and length, end to end."""
     bounds = bounds_of(lengths)
-    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], lengths)
+    numbers: Ints = np.arange(bounds[-1]) + (starts - bounds[:-1]).repeat(lengths)
+    return numbers
 
 
 def range_sums(values: Floats | Ints | Bools, starts: Ints, stops: Ints) -> Floats:
@@ -44,13 +49,15 @@ def sums_by(rows: Ints, values: Floats | Ints | Bools, n_rows: int) -> Floats:
 def row_sums(values: Floats, bounds: Ints) -> Floats:
     """The sum of each row of a ragged array of vectors. No row may be empty.
 
-    numpy's `reduceat` is slow for each row, so it gets only the long ones.
+    numpy's `reduceat` is slow for each row, so it gets only the long ones. `take` is quicker than indexing.
     """
     starts, lengths = bounds[:-1], np.diff(bounds)
-    sums = values[starts]
-    for place in range(1, min(_SHORT_ROW, lengths.max(initial=0))):
-        longer = np.flatnonzero(lengths > place)
-        sums[longer] += values[starts[longer] + place]
-    long = np.flatnonzero(lengths > _SHORT_ROW)
-    sums[long] = np.add.reduceat(values[ranges(starts[long], lengths[long])], bounds_of(lengths[long])[:-1])
+    sums = values.take(starts, axis=0)
+    rows = np.flatnonzero((lengths > 1) & (lengths <= _SHORT_ROW))
+    for place in range(1, lengths[rows].max(initial=0)):
+        rows = rows[lengths[rows] > place]
+        sums[rows] = sums.take(rows, axis=0) + values.take(starts[rows] + place, axis=0)
+    if len(long := np.flatnonzero(lengths > _SHORT_ROW)):
+        of_long_rows = values.take(ranges(starts[long], lengths[long]), axis=0)
+        sums[long] = np.add.reduceat(of_long_rows, bounds_of(lengths[long])[:-1])
     return sums

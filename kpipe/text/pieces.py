@@ -60,6 +60,6 @@ class Pieces:
 
     def mean(self, of_pieces: Floats) -> Floats:
         """For each word, the mean of its pieces' rows in a table with a row for each piece id."""
-        sums = row_sums(of_pieces[self.ids].astype(np.float32, copy=False), self.bounds)
-        sums /= self.counts[:, None]
+        sums = row_sums(of_pieces.take(self.ids, axis=0).astype(np.float32, copy=False), self.bounds)
+        sums /= self.counts.astype(np.float32)[:, None]
         return sums

@@ -1,6 +1,9 @@
 """Cutting long texts into windows, and gathering windows into batches."""
 
-from collections.abc import Iterable, Iterator
+import math
+import sys
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,26 +18,37 @@ def cut_windows(words: Words, limit: int, costs: Ints | None = None) -> Ints:
     end with a sentence where one ends near enough.
     """
     spent = np.arange(len(words) + 1) if costs is None else bounds_of(costs)
-    cuts = words.bounds.tolist()
-    for text in np.flatnonzero(np.diff(spent[words.bounds]) > limit):
-        start, stop = words.bounds[text : text + 2]
-        while (left := spent[stop] - spent[start]) > limit:
-            even = spent[start] + left / np.ceil(left / limit)
-            # In integers: with floats to look up, numpy would convert all of `spent` for each window.
-            reach = np.array([spent[start] + limit / 3, even, spent[start] + limit]).astype(spent.dtype)
-            low, best, high = np.maximum(np.searchsorted(spent, reach, "right") - 1, start + 1)
-            sentences = low + np.flatnonzero(words.opens_sentence[low : high + 1])
-            start = sentences[np.abs(sentences - best).argmin()] if len(sentences) else best
-            cuts.append(start)
-    return np.unique(cuts)
+    bounds = words.bounds.tolist()
+    long_texts = np.flatnonzero(np.diff(spent[words.bounds]) > limit).tolist()
+    sentences = np.flatnonzero(words.opens_sentence).tolist() if long_texts else []
+    # For one value at a time, a memoryview is far quicker than its array.
+    cuts = [
+        cut
+        for text in long_texts
+        for cut in _cuts(bounds[text], bounds[text + 1], spent.data, sentences, limit)
+    ]
+    return np.unique(bounds + cuts)
 
 
-def length_batches(lengths: Ints, budget: int) -> list[Ints]:
+def _cuts(start: int, stop: int, spent: Sequence[int], sentences: list[int], limit: int) -> Iterator[int]:
+    """The cuts within one text. `spent` is the cost up to each word, and `sentences` their first words."""
+    while (left := spent[stop] - spent[start]) > limit:
+        even = left // math.ceil(left / limit)
+        low, best, high = (
+            max(bisect_right(spent, spent[start] + cost, start) - 1, start + 1)
+            for cost in (limit // 3, even, limit)
+        )
+        near = sentences[bisect_left(sentences, low) : bisect_right(sentences, high)]
+        start = min(near, key=lambda first: abs(first - best), default=best)
+        yield start
+
+
+def length_batches(lengths: Ints, budget: int, max_size: int = sys.maxsize) -> list[Ints]:
     """Indices in batches of like length, longest first, each within `budget` even if padded."""
     order = np.argsort(-lengths, kind="stable")
     batches: list[Ints] = []
     while len(order):
-        size = max(1, budget // max(1, int(lengths[order[0]])))
+        size = min(max(1, budget // max(1, int(lengths[order[0]]))), max_size)
         batches.append(order[:size])
         order = order[size:]
     return batches

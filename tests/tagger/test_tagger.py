@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -15,10 +16,12 @@ from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.encoding.vectors import piece_vectors
 from kpipe.languages import ENGLISH
 from kpipe.storage.lookup import find_model
+from kpipe.tagger import form_table
 from kpipe.tagger.corpus import Corpus
 from kpipe.tagger.features import Features
 from kpipe.tagger.model import Tagger
 from kpipe.tagger.network import Sizes, TaggerNetwork
+from kpipe.tagger.tanh import rational_tanh_in_place
 from kpipe.text.words import Words
 from tests import samples
 
@@ -86,3 +89,20 @@ def test_many_distinct_words_need_bounded_memory(full_store):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 250e6  # with a row of gates for every distinct word, it takes over 500 MB
+
+
+def test_the_rational_tanh_is_within_rounding_of_the_true_one():
+    values = np.concatenate([np.linspace(-12, 12, 100_001), [0, 1e-20, 1e30, -np.inf]]).astype(np.float32)
+    expected = np.tanh(values.astype(np.float64))
+    rational_tanh_in_place(values)
+    np.testing.assert_allclose(values, expected, atol=2e-6)
+
+
+def test_a_table_of_forms_that_keeps_filling_up_changes_nothing(full_store, monkeypatch):
+    texts = [f"{samples.prose(seed, 1)} Lot {seed}a, {seed}b and {seed}c." for seed in range(40)]
+    expected = kpipe.load("wiki").read(Words.split(texts))[0]
+    monkeypatch.setattr(form_table, "MAX_FORMS", 2 * max(len(Words.split([text]).forms) for text in texts))
+    model = kpipe.load("wiki")
+    with ThreadPoolExecutor(3) as threads:
+        outputs = list(threads.map(lambda text: model.read(Words.split([text]))[0], texts))
+    np.testing.assert_allclose(np.vstack(outputs), expected, atol=1e-4)

@@ -97,15 +97,6 @@ def test_stems_join_inflections_and_hyphens():
     assert len(set(stem_phrases(["Multi-agent systems", "multi agent system"]))) == 1
 
 
-def test_cutting_a_long_text_never_converts_the_whole_of_it_for_one_window(monkeypatch):
-    """That is what numpy does if the types differ, and it makes the time quadratic."""
-    converted, real = [], np.searchsorted
-
-    def search(array, values, side):
-        converted.append(np.result_type(array, np.array(values)) != array.dtype)
-        return real(array, values, side)
-
-    monkeypatch.setattr(np, "searchsorted", search)
-    cut_windows(Words.split(["One two three four five. " * 100]), 20)
-    assert len(converted) > 20
-    assert not any(converted)
+def test_a_text_is_cut_evenly_and_at_the_nearest_sentence():
+    words = Words.split(["One two three four five. " * 7, "word " * 50])
+    assert cut_windows(words, 20).tolist() == [0, 12, 24, 42, 58, 75, 92]

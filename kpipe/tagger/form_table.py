@@ -1,0 +1,88 @@
+"""All of the tagger's work that sees only spelling: done once for each form, in a bounded table."""
+
+from dataclasses import dataclass, field
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from kpipe.languages import Language
+from kpipe.tagger.features import Features
+from kpipe.tagger.lstm import BiLSTM
+from kpipe.text.arrays import Floats, Ints
+
+MAX_FORMS = 2**15  # 84 MB, which is taken as it fills; when it is full, the table starts again
+
+
+class FormRows(NamedTuple):
+    """What the tagger knows of forms out of context, with a row for each in both arrays.
+
+    Attributes:
+        gate_inputs: What the form adds to the LSTM's gates.
+        signals: The scorer's spelling signals, if it reads any.
+    """
+
+    gate_inputs: Floats
+    signals: Floats
+
+
+@dataclass(frozen=True)
+class _Contents:
+    """Threads share this with no lock: each row is handed out once, and filled before it is listed."""
+
+    rows: FormRows
+    row_of_form: dict[str, int] = field(default_factory=dict)
+    free_rows: "count[int]" = field(default_factory=count)
+
+
+class FormTable:
+    """Remembers the `FormRows` of the forms that a tagger has met. Threads may share it."""
+
+    def __init__(
+        self, weights: dict[str, Floats], lstm: BiLSTM, tokenizer: Tokenizer, language: Language
+    ) -> None:
+        self._weights, self._lstm, self._tokenizer, self._language = weights, lstm, tokenizer, language
+        self._contents: _Contents | None = None
+
+    def look_up(self, forms: list[str]) -> tuple[FormRows, Ints]:
+        """The whole table, and the row in it of each of these forms, which must not outnumber its rows."""
+        while True:
+            contents = self._contents = self._contents or self._empty()
+            if self._add([form for form in forms if form not in contents.row_of_form], contents):
+                rows = np.fromiter(map(contents.row_of_form.__getitem__, forms), np.int64, len(forms))
+                return contents.rows, rows
+            self._contents = None
+            del contents  # before the next is made
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_contents": None}
+
+    def _empty(self) -> _Contents:
+        n_signals = self._weights["piece_signals"].shape[1] if "piece_signals" in self._weights else 0
+        widths = self._lstm.n_gate_inputs, n_signals
+        return _Contents(FormRows(*(np.empty((MAX_FORMS, width), np.float32) for width in widths)))
+
+    def _add(self, forms: list[str], contents: _Contents) -> bool:
+        """False if there is no room."""
+        if not forms:
+            return True
+        rows = list(islice(contents.free_rows, len(forms)))
+        if rows[-1] >= MAX_FORMS:
+            return False
+        for array, values in zip(contents.rows, self._compute(forms), strict=True):
+            array[rows] = values
+        contents.row_of_form.update(zip(forms, rows, strict=True))
+        return True
+
+    def _compute(self, forms: list[str]) -> FormRows:
+        features, weights = Features.of(forms, self._tokenizer, self._language), self._weights
+        pieces = features.pieces
+        means = pieces.mean(weights["pieces"])
+        lasts, longer = means.copy(), np.flatnonzero(pieces.counts > 1)
+        lasts[longer] = weights["pieces"][pieces.ids[pieces.bounds[longer + 1] - 1]]
+        vectors: Floats = np.hstack([means, lasts]) @ weights["word.weight"].T
+        vectors += weights["word.bias"]
+        vectors += weights["shape.weight"][features.shapes] + weights["ending.weight"][features.endings]
+        signals = pieces.mean(weights["piece_signals"]) if "piece_signals" in weights else vectors[:, :0]
+        return FormRows(self._lstm.gate_inputs(vectors), signals)
