@@ -1,4 +1,4 @@
-"""Fit the scorers that kpipe ships, and measure them on dev. It reads no test set.
+"""Fit the English scorers that kpipe ships, and measure them on dev. It reads no test set.
 
 python -m benchmarks.default_scorer DATA [--left-out FOLDER]
 """
@@ -24,10 +24,10 @@ from kpipe.extraction.scorer import Scorer
 from kpipe.fitting.batches import Document, documents_of
 from kpipe.fitting.examples import Examples, rank_examples, read_examples
 from kpipe.fitting.network import ScorerNetwork, Sizes
-from kpipe.fitting.scores import THRESHOLDS, calibrated, f1_at, f1_of_labels, returnable
+from kpipe.fitting.scores import calibrated, f1_at, f1_of_labels, returnable
 from kpipe.fitting.training import GoldSet, draw_batch, train_scorer
 from kpipe.labelling.salience import SalienceLabeller
-from kpipe.languages import ENGLISH
+from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import Bools, Floats
 from kpipe.training.schedule import Schedule
 
@@ -41,11 +41,12 @@ CUT_COSTS = dict.fromkeys(SHARES, 0.5) | {"links": 8.0}
 N_STEPS = 2600
 SCHEDULE = Schedule(epochs=1, patience=1, learning_rate=4e-3, weight_decay=0.1, batch_words=4000)
 _SMOOTHING = 0.4
+_THRESHOLDS = np.arange(6, 42, 2) / 100
 
 
-def load_reader() -> tuple[SalienceLabeller, str]:
+def load_reader(language: Language = ENGLISH) -> tuple[SalienceLabeller, str]:
     """`salience` with a scorer that has no numbers yet, and its heads."""
-    checkpoint = Checkpoint.find(ENGLISH.encoders["salience"])
+    checkpoint = Checkpoint.find(language.encoders["salience"])
     heads = known_settings(checkpoint.folder).heads or ""
     encoder = Encoder(checkpoint, Hardware.detect())
     return SalienceLabeller(encoder, read_heads(heads), scorer=Scorer(weights={}, threshold=0)), heads
@@ -86,18 +87,23 @@ def fit(reader: SalienceLabeller, heads: str, training: Sets, sizes: Sizes) -> S
     """A scorer, with a threshold still to be chosen."""
     sets = [
         GoldSet(
-            _of_small_set(examples) if name == "DUC" else documents_of(examples, CUT_COSTS[name]),
+            smoothed(examples) if name == "DUC" else documents_of(examples, CUT_COSTS[name]),
             SHARES[name],
         )
         for name, examples in training.items()
     ]
+    return fit_sets(reader, heads, sets, sizes, N_STEPS)
+
+
+def fit_sets(reader: SalienceLabeller, heads: str, sets: list[GoldSet], sizes: Sizes, n_steps: int) -> Scorer:
+    """`fit`, for sets that have their shares."""
     torch.manual_seed(SCHEDULE.seed)
     network = ScorerNetwork(draw_batch(sets, 100_000), reader.encoder.network.embeddings, sizes)
-    scorer = Scorer(weights=train_scorer(network, sets, N_STEPS, SCHEDULE), threshold=0)
+    scorer = Scorer(weights=train_scorer(network, sets, n_steps, SCHEDULE), threshold=0)
     return replace(scorer, encoder=reader.encoder.weights_id, heads=heads) if sizes.n_signals else scorer
 
 
-def _of_small_set(examples: list[Examples]) -> list[Document]:
+def smoothed(examples: list[Examples]) -> list[Document]:
     """Texts that are read many times each: their labels are mixed with a linear fit's, as a smoothing."""
     documents = documents_of(examples, CUT_COSTS["DUC"])
     table = np.vstack([document.table for document in documents]).astype(np.float32)
@@ -127,7 +133,7 @@ def gold_of(examples: list[Examples]) -> list[list[str]]:
 def best_threshold(rankings: dict[str, list[Ranking]], dev: Sets) -> float:
     """The one whose labels have the best mean F1 over the sets."""
     return max(
-        THRESHOLDS.tolist(),
+        _THRESHOLDS.tolist(),
         key=lambda threshold: sum(
             f1_of_labels(threshold, rankings[name], gold_of(dev[name])) for name in dev
         ),

@@ -4,6 +4,7 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from types import FunctionType
 from zlib import crc32
 
 import numpy as np
@@ -55,7 +56,7 @@ def _as_json(value: object) -> object:
     if is_dataclass(value):
         # A field that is left empty says nothing, so a new one changes no key of the languages without it.
         return {field.name: _as_json(own) for field in fields(value) if (own := getattr(value, field.name))}
-    if callable(value):
+    if isinstance(value, FunctionType):
         return value.__name__
     if isinstance(value, regex.Pattern):
         return value.pattern

@@ -12,10 +12,10 @@ from kpipe.extraction.phrases import Ranking
 from kpipe.extraction.scorer import Scorer
 from kpipe.extraction.selection import Selection, select_keyphrases
 from kpipe.fitting.examples import Examples
+from kpipe.languages import Language
 from kpipe.metrics.at_k import N_PREDICTIONS, f1_of_all
 from kpipe.text.arrays import Bools, Floats
 
-THRESHOLDS = np.arange(6, 42, 2) / 100
 _FIRST_THRESHOLD, _MIN_THRESHOLD = 0.15, 0.05
 _ENOUGH_GOLD = 50  # to calibrate more than the level
 _MIN_FACTOR = 0.5
@@ -24,19 +24,19 @@ _FAR_LOGIT = 30
 
 def f1_at(k: int, rankings: Sequence[Ranking], gold: Sequence[list[str]]) -> float:
     """The F1 of each text's best k phrases."""
-    return f1_of_all(chosen_phrases(rankings, Selection(N_PREDICTIONS)), gold, k)
+    return f1_of_all(chosen_phrases(rankings, Selection(N_PREDICTIONS)), gold, k, _languages(rankings))
 
 
 def f1_of_labels(threshold: float, rankings: Sequence[Ranking], gold: Sequence[list[str]]) -> float:
     """The F1 of the phrases that labelling would mark at this threshold."""
     with_threshold = [replace(ranking, threshold=threshold) for ranking in rankings]
-    return f1_of_all(chosen_phrases(with_threshold, Selection(top=None)), gold)
+    return f1_of_all(chosen_phrases(with_threshold, Selection(top=None)), gold, None, _languages(rankings))
 
 
 def scores_of(rankings: Sequence[Ranking], gold: Sequence[list[str]], threshold: float) -> dict[str, float]:
     """The `MEASURES` of a fit's summary."""
     best = chosen_phrases(rankings, Selection(N_PREDICTIONS))
-    return {f"f1@{k}": f1_of_all(best, gold, k) for k in (5, 10)} | {
+    return {f"f1@{k}": f1_of_all(best, gold, k, _languages(rankings)) for k in (5, 10)} | {
         "f1_of_labels": f1_of_labels(threshold, rankings, gold)
     }
 
@@ -90,3 +90,8 @@ def shift_to_rate(logits: Floats, is_gold: Bools) -> float:
     n_gold = np.clip(is_gold.sum(), 0.5, len(logits) - 0.5)
     reach = np.abs(logits).max() + _FAR_LOGIT
     return float(brentq(lambda shift: expit(logits + shift).sum() - n_gold, -reach, reach))
+
+
+def _languages(rankings: Sequence[Ranking]) -> list[Language]:
+    """The language of each text."""
+    return [ranking.phrases.words.language for ranking in rankings for _ in ranking.phrases.words.texts]
