@@ -5,12 +5,12 @@ from contextlib import nullcontext
 from kpipe import settings
 from kpipe.documents.reading import Columns
 from kpipe.flows import summaries
-from kpipe.flows.parameters import Count, Heads, Name, Natural, Text
+from kpipe.flows.parameters import Count, Heads, LanguageOption, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
 from kpipe.tasks.documents import find_documents, read_corpus
 from kpipe.tasks.fitting import fit_labeller
 from kpipe.tasks.gold import score_beside_baselines, split_gold
-from kpipe.tasks.labellers import Choice, choose_labeller, find_labeller
+from kpipe.tasks.labellers import Choice, choose_labeller, choose_labellers, find_labeller, language_of_gold
 from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_model_of, claim_name, publishing
 from kpipe.tasks.pretrained import find_encoder
@@ -31,6 +31,7 @@ def build_documents(
     epochs: Count | None = None,
     seed: Natural = 0,
     cluster: Text | None = None,
+    language: LanguageOption = "auto",
 ) -> summaries.Summary:
     """Label your documents and train their tagger; with gold, fit the labeller first, and evaluate both.
 
@@ -45,9 +46,10 @@ def build_documents(
         epochs: The tagger's most passes over the corpus, by default 10.
         seed: Decides the first weights and the batches.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+        language: `auto` tells each document's, or give the code of the one that all are in, such as `fr`.
     """
     gold = split_gold(dataset, text_column) if dataset else None
-    held_out, pipeline, models = gold.held_out if gold else {}, settings.spacy_pipeline(), {}
+    held_out, models = gold.held_out if gold else {}, {}
     with (
         claim_name("corpus", corpus, Source.of_files(source)) as claim,
         claim_model_of(claim, Source.of_corpora([claim.name])) as tagger_claim,
@@ -58,19 +60,24 @@ def build_documents(
         files, origin = find_documents(source)
         documents = read_corpus(origin, files, Columns(text_column, id_column))
         choice = find_labeller("salience")
-        spec = pool.run(choose_labeller, choice, encoder, heads, pipeline)
         if gold and labeller_claim:
-            fitted = pool.run(fit_labeller, gold.for_fitting, None, [], spec, seed)
+            code = language_of_gold(gold.for_fitting, None, language)
+            spec = pool.run(choose_labeller, choice, encoder, heads, settings.spacy_pipeline(), code)
+            fitted = pool.run(fit_labeller, gold.for_fitting, None, [], spec, seed, language)
             choice, models[labeller_claim.name] = Choice(labeller_claim.name, fitted.folder, [fitted]), fitted
-            spec = pool.run(choose_labeller, choice, None, None, pipeline)
             results.add(labeller_claim, fitted, held_out)
-        shards = label_texts(pool, documents, [origin, *choice.stored], spec)
-        build = assemble_build(documents, shards, spec)
+        own_encoder, own_heads = (None, None) if gold else (encoder, heads)  # a fitted labeller has its own
+        labellers = choose_labellers(pool, choice, own_encoder, own_heads, documents, language)
+        shards = label_texts(pool, documents, [origin, *choice.stored], labellers)
+        build = assemble_build(documents, shards, labellers)
         results.add(claim, build)
-        vectors = find_encoder(teacher_of([build]))
-        models[claim.name] = pool.run(teach_tagger, [build], vectors, epochs or EPOCHS, seed)
+        teacher = teacher_of([build])
+        vectors = find_encoder(teacher.encoder)
+        models[claim.name] = pool.run(
+            teach_tagger, [build], vectors, teacher.language, epochs or EPOCHS, seed
+        )
         results.add(tagger_claim, models[claim.name], held_out)
-        scored = score_beside_baselines(models, held_out, encoder, heads)
+        scored = score_beside_baselines(models, held_out, encoder, heads, language)
     return summaries.of_documents(
         claim.name, build, shards, models, scored, gold.n_held_out if gold else None
     )

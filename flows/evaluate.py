@@ -1,7 +1,7 @@
 """The flow `evaluate`."""
 
 from kpipe.flows import summaries
-from kpipe.flows.parameters import Heads, Natural, Text, Texts
+from kpipe.flows.parameters import Heads, LanguageOption, Natural, Text, Texts
 from kpipe.flows.recording import recorded_flow
 from kpipe.labelling.spec import DEFAULT_ENCODERS
 from kpipe.tasks.contenders import find_contenders
@@ -17,6 +17,7 @@ def evaluate(
     heads: Heads | None = None,
     cosine_texts: Natural = 0,
     cosine_encoder: Text | None = None,
+    language: LanguageOption = "auto",
 ) -> summaries.Summary:
     """Score models against gold keyphrases, beside the no-model baseline.
 
@@ -28,9 +29,10 @@ def evaluate(
         heads: The attention heads of `salience`.
         cosine_texts: How many texts of each dataset the paper's cosine measure reads; 0 leaves it out.
         cosine_encoder: The encoder of that measure. By default, bert-base-uncased.
+        language: `auto` tells each text's, or give the code of the one that all are in, such as `fr`.
     """
     found = find_datasets(datasets, text_column)
-    contenders = find_contenders(models, encoder, heads)
+    contenders = find_contenders(models, encoder, heads, language)
     judge = find_cosine_judge(cosine_encoder or DEFAULT_ENCODERS["cosine"]) if cosine_texts else None
     scored = []
     for name, dataset in found.items():

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from kpipe import settings
 from kpipe.flows import summaries
-from kpipe.flows.parameters import Count, Heads, Name, Natural, Text
+from kpipe.flows.parameters import Count, Heads, LanguageOption, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
-from kpipe.tasks.labellers import choose_labeller, find_labeller
+from kpipe.languages import AUTO
+from kpipe.tasks.labellers import Labellers, choose_labeller, find_labeller
 from kpipe.tasks.labelling import assemble_build, label_texts
 from kpipe.tasks.naming import claim_name
 from kpipe.tasks.sources import Source
@@ -24,6 +25,7 @@ def label_wikipedia(
     heads: Heads | None = None,
     seed: Natural = 0,
     cluster: Text | None = None,
+    language: LanguageOption = "auto",
 ) -> summaries.Summary:
     """Clean Wikipedia into sentences, and label their keyphrases.
 
@@ -36,6 +38,7 @@ def label_wikipedia(
         heads: The attention heads for `salience`, from `calibrate-heads`.
         seed: Decides the sample.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+        language: The dump says its own. For one that does not, give its code, such as `fr`.
     """
     choice, pipeline = find_labeller(labeller), settings.spacy_pipeline()
     any_language = bool(encoder and pipeline)
@@ -44,12 +47,13 @@ def label_wikipedia(
         fetched_dump(source, max_sentences, seed, any_language=any_language) as dumps,
         workers(cluster) as pool,
     ):
-        spec = pool.run(choose_labeller, choice, encoder, heads, pipeline, language_to_label(dumps))
+        code = language_to_label(dumps) if language == AUTO and not choice.folder else language
+        spec = pool.run(choose_labeller, choice, encoder, heads, pipeline, code)
         sentences = gather_sentences(
             pool, dumps, max_sentences, seed, language=None if any_language else spec.language
         )
-        shards = label_texts(pool, sentences, [*dumps, *choice.stored], spec)
-        build = assemble_build(sentences, shards, spec)
+        shards = label_texts(pool, sentences, [*dumps, *choice.stored], Labellers(spec))
+        build = assemble_build(sentences, shards, Labellers(spec))
         claim.publish(build)
     summary = summaries.of_build(claim.name, build, shards)
     return replace(summary, headline=summary.headline + note_on_source(dumps))

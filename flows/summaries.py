@@ -9,6 +9,7 @@ from typing import Any
 from prefect import runtime
 
 from kpipe.fitting.summary import MEASURES, FitSummary
+from kpipe.languages.identification import name_of
 from kpipe.metrics.comparison import MIN_TEXTS
 from kpipe.storage.artifacts import Artifact
 from kpipe.storage.manifests import StoredMetric
@@ -46,6 +47,7 @@ def of_build(corpus: str, build: Artifact, shards: list[Artifact]) -> Summary:
         how = f"{n_labelled:,} texts labelled now"
     tables: list[Table] = [
         [dict(build.manifest.counts)],
+        _languages(build),
         [{"dropped": unit, "reason": reason, "count": n} for (unit, reason), n in dropped.most_common(6)],
     ]
     return Summary(
@@ -59,8 +61,12 @@ def of_build(corpus: str, build: Artifact, shards: list[Artifact]) -> Summary:
 def of_model(name: str, model: Artifact) -> Summary:
     """A model's held-out scores, and whether this run trained it."""
     final = [metric for metric in model.manifest.metrics if metric.step is None]
+    left_out = [
+        f" It leaves out {drop.count:,} sentences in other languages." for drop in model.manifest.drops
+    ]
     return Summary(
-        headline=f"Model {name!r} is {model.key}: {'trained now' if _is_new(model) else 'reused'}.",
+        headline=f"Model {name!r} is {model.key}: {'trained now' if _is_new(model) else 'reused'}."
+        + "".join(left_out),
         tables=[[{"on": m.dataset, "metric": m.metric, "value": round(m.value, 3)} for m in final]],
         next_command=f"echo 'Any text of yours.' | kpipe extract --model {name}",
         artifact_id=model.key,
@@ -158,6 +164,21 @@ def joined(summaries: list[Summary]) -> Summary:
     return replace(
         summaries[-1], headline="\n".join(summary.headline for summary in summaries), tables=tables
     )
+
+
+def _languages(build: Artifact) -> Table:
+    """The documents in each language, unless all are English."""
+    identified = (each.manifest.counts for each in build.inputs if each.kind == "languages")
+    counts = Counter(next(identified, {}))
+    return [
+        {
+            "language": name_of(code),
+            "documents": n,
+            "labelled": "yes" if code in build.manifest.labellers else "no",
+        }
+        for code, n in counts.most_common()
+        if set(counts) != {"en"}
+    ]
 
 
 def _pivot(metrics: list[StoredMetric], by: str, wanted: re.Pattern[str]) -> Table:

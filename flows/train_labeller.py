@@ -2,11 +2,11 @@
 
 from kpipe import settings
 from kpipe.flows import summaries
-from kpipe.flows.parameters import Heads, Name, Natural, Text
+from kpipe.flows.parameters import Heads, LanguageOption, Name, Natural, Text
 from kpipe.flows.recording import recorded_flow
 from kpipe.tasks.evaluation import find_dataset
 from kpipe.tasks.fitting import find_unlabelled, fit_labeller
-from kpipe.tasks.labellers import choose_labeller, find_labeller
+from kpipe.tasks.labellers import choose_labeller, find_labeller, language_of_gold
 from kpipe.tasks.naming import claim_name
 from kpipe.tasks.sources import Source
 from kpipe.tasks.workers import workers
@@ -22,6 +22,7 @@ def train_labeller(
     heads: Heads | None = None,
     seed: Natural = 0,
     cluster: Text | None = None,
+    language: LanguageOption = "auto",
 ) -> summaries.Summary:
     """Fit a labeller to your own keyphrases.
 
@@ -34,11 +35,13 @@ def train_labeller(
         heads: The attention heads, from `calibrate-heads`.
         seed: Decides the folds and the batches.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+        language: `auto` fits the dataset's commonest, or give the code of the one that all texts are in.
     """
     _, gold = find_dataset(dataset, text_column)
     with claim_name("model", name, Source.of_gold(dataset)) as claim, workers(cluster) as pool:
         unlabelled = [find_unlabelled(corpus)] if corpus else []
-        spec = pool.run(choose_labeller, find_labeller("salience"), encoder, heads, settings.spacy_pipeline())
-        labeller = pool.run(fit_labeller, gold, text_column, unlabelled, spec, seed)
+        base, code = find_labeller("salience"), language_of_gold(gold, text_column, language)
+        spec = pool.run(choose_labeller, base, encoder, heads, settings.spacy_pipeline(), code)
+        labeller = pool.run(fit_labeller, gold, text_column, unlabelled, spec, seed, language)
         claim.publish(labeller)
     return summaries.of_labeller(claim.name, labeller)

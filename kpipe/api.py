@@ -18,13 +18,20 @@ if TYPE_CHECKING:
 
 
 def load(
-    model: str | Path = "salience", *, encoder: str | None = None, heads: str | None = None
+    model: str | Path = "salience",
+    *,
+    language: str = "auto",
+    encoder: str | None = None,
+    heads: str | None = None,
 ) -> "Extractor":
     """Load a keyphrase model.
 
     Args:
         model: `salience`, `cosine`, `noun-phrases`, `rake`, `textrank` or `sgrank`; the name of a
             trained model in the store; or a model's folder.
+        language: `auto` tells each text's language. A built-in model then loads its parts for a language when
+            it first meets it, and a trained one gives no phrases in any but its own. Or the code of the one
+            language of all texts, such as `fr`.
         encoder: For `salience` and `cosine`, a model on Hugging Face or a folder.
         heads: For `salience`, attention heads as `"layer.head,…"`; see `calibrate-heads`.
 
@@ -32,7 +39,7 @@ def load(
         The model, whose `extract` finds keyphrases.
 
     Raises:
-        InputError: If the model or the encoder is unknown or damaged.
+        InputError: If the model or the encoder is unknown or damaged, or the model lacks the language.
         ConnectionError: If the encoder must be downloaded, and cannot be.
 
     Example:
@@ -44,7 +51,7 @@ def load(
     found = find_model(model)
     if (encoder or heads) and found not in LABELLERS:
         raise InputError(f"`encoder` and `heads` apply to {' and '.join(LABELLERS)}, not to {str(model)!r}.")
-    return load_model(found.folder if isinstance(found, Artifact) else found, encoder, heads)
+    return load_model(found.folder if isinstance(found, Artifact) else found, encoder, heads, language)
 
 
 def fit(
@@ -53,6 +60,7 @@ def fit(
     unlabelled: Iterable[str] = (),
     *,
     titles: Iterable[str | None] | None = None,
+    language: str = "auto",
     encoder: str | None = None,
     heads: str | None = None,
     seed: int = 0,
@@ -64,6 +72,8 @@ def fit(
         keyphrases: A list of strings for each. A text with an empty list counts as unlabelled.
         unlabelled: Any number of other texts of the same kind, which show what is common in the field.
         titles: A title or None for each of the `texts`.
+        language: `auto` fits the commonest language of the `texts`, and leaves out, with a warning, any text
+            in another. Or the code of the language of them all.
         encoder: As for `load`, like `heads`.
         seed: Decides the folds and the batches.
 
@@ -85,11 +95,15 @@ def fit(
     from kpipe.extraction.extractor import checked_strings
     from kpipe.fitting.collection import fit_collection
     from kpipe.labelling.spec import LabellerSpec
+    from kpipe.languages.pipelines import fixed_language
     from kpipe.metrics.datasets import Dataset
 
     dataset = Dataset.of(texts, keyphrases, titles)
-    spec = LabellerSpec.resolve("salience", encoder, heads)
-    return fit_collection(spec, dataset, checked_strings(unlabelled, "unlabelled"), seed)
+    fixed = fixed_language(language)
+    spec = LabellerSpec.resolve("salience", encoder, heads, language=fixed or dataset.language())
+    others = checked_strings(unlabelled, "unlabelled")
+    model = fit_collection(spec, dataset, others, seed, identifies_language=not fixed)
+    return model if fixed else model.identifying_languages()
 
 
 def connect(store: str | Path | None = None) -> "DuckDBPyConnection":

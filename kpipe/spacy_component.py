@@ -8,6 +8,7 @@ from spacy.tokens import Doc, SpanGroup
 
 _DEFAULTS = {
     "model": "salience",
+    "language": "auto",
     "top": 10,
     "min_score": None,
     "vocabulary": None,
@@ -26,7 +27,7 @@ class KeyphraseComponent:
 
     Args:
         nlp: The pipeline, which spaCy gives, like `name`.
-        model: What `kpipe.load` takes.
+        model: What `kpipe.load` takes, like `language`.
         top: As in `Extractor.extract`, like `min_score`, `vocabulary`, `stop_words` and `seeds`.
         titles: The extension that holds a document's title, as in `doc._.title`, if there is one.
         spans_key: The name of the group of spans.
@@ -45,6 +46,7 @@ class KeyphraseComponent:
         nlp: Language,
         name: str,
         model: str,
+        language: str,
         top: int | None,
         min_score: float | None,
         vocabulary: list[str] | None,
@@ -64,7 +66,7 @@ class KeyphraseComponent:
             stop_words=tuple(stop_words),
             seeds=tuple(seeds),
         )
-        self._model, self._titles, self._key = load(model), titles, spans_key
+        self._model, self._titles, self._key = load(model, language=language), titles, spans_key
 
     def __call__(self, doc: Doc) -> Doc:
         """Add the spans to one document."""

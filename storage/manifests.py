@@ -110,8 +110,17 @@ class Manifest:
 
     @property
     def labeller(self) -> StoredLabeller:
-        """What labelled a build or a shard of labels."""
+        """What labelled a shard of labels, or a build's commonest language."""
         return self.argument("labeller", StoredLabeller)
+
+    @property
+    def labellers(self) -> dict[str, StoredLabeller]:
+        """What labelled each of a build's languages, by their codes, the commonest first."""
+        others = zip(
+            *(each.get("other_labellers", []) for each in (self.parameters, self.notes)), strict=True
+        )
+        found = [self.labeller, *(from_json(keyed | noted, StoredLabeller) for keyed, noted in others)]
+        return {labeller.language: labeller for labeller in found}
 
     @property
     def is_from_wiki(self) -> bool:

@@ -14,7 +14,7 @@ from kpipe.errors import InputError
 from kpipe.extraction.fingerprint import analysis_fingerprint
 from kpipe.extraction.selection import Selection
 from kpipe.labelling.spec import LabellerSpec, load_labeller
-from kpipe.languages import ENGLISH
+from kpipe.languages import ENGLISH, LANGUAGES, Language, find_language
 from kpipe.metrics.at_k import N_PREDICTIONS, counts_at_k, scores_at_k
 from kpipe.metrics.datasets import Dataset, dataset_name
 from kpipe.storage.artifacts import Artifact, Draft
@@ -116,9 +116,9 @@ def score_model(
         reference: What `embed_texts` made, if the paper's cosine measure is wanted.
     """
     gold = Dataset.read(dataset.path, text_column)
-    predicted = _predict(model.load(), gold, f"{model.name} on {name}")
-    metrics = scores_at_k(name, predicted, gold.keyphrases)
-    save_file({"at_10": counts_at_k(predicted, gold.keyphrases, 10)}, draft.folder / _COUNTS_FILE)
+    predicted, languages = _predict(model.load(), gold, f"{model.name} on {name}")
+    metrics = scores_at_k(name, predicted, gold.keyphrases, languages)
+    save_file({"at_10": counts_at_k(predicted, gold.keyphrases, 10, languages)}, draft.folder / _COUNTS_FILE)
     if reference:
         from kpipe.metrics.similarity import similarity
 
@@ -153,15 +153,21 @@ def choose_best_heads(
     heads = choose_heads(before, gold, n_layers)
     written = ",".join(f"{layer}.{head}" for layer, head in heads)
     (draft.folder / "heads.txt").write_text(written)
-    after = SalienceLabeller(before.encoder, heads, labeller.pipeline)
+    after = SalienceLabeller(before.encoder, heads, labeller.pipeline, before.language)
     for model, shown in ((before, labeller.heads or "default"), (after, written)):
-        metrics = scores_at_k(name, _predict(model, gold, f"Heads {shown}"), gold.keyphrases)
+        predicted, languages = _predict(model, gold, f"Heads {shown}")
+        metrics = scores_at_k(name, predicted, gold.keyphrases, languages)
         draft.metrics += stored_metrics(metrics, f"salience ({encoder_label(labeller)}, heads {shown})")
 
 
-def _predict(model: "Extractor", dataset: Dataset, what: str) -> list[list[str]]:
-    found = counted(model.stream(dataset.texts, Selection(N_PREDICTIONS)), what, "texts", len(dataset.texts))
-    return [[keyphrase.text for keyphrase in keyphrases] for keyphrases in found]
+def _predict(model: "Extractor", dataset: Dataset, what: str) -> tuple[list[list[str]], list[Language]]:
+    """Each text's phrases, and the language by whose stems they are compared with the gold."""
+    stream = model.stream(dataset.texts, Selection(N_PREDICTIONS))
+    predicted, languages = [], []
+    for found in counted(stream, what, "texts", len(dataset.texts)):
+        predicted.append([keyphrase.text for keyphrase in found])
+        languages.append(find_language(found.language) if found.language in LANGUAGES else ENGLISH)
+    return predicted, languages
 
 
 @lru_cache(maxsize=1)

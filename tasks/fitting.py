@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from kpipe.documents.reading import Columns
 from kpipe.errors import InputError, unknown
 from kpipe.labelling.spec import LabellerSpec
+from kpipe.languages import AUTO
 from kpipe.metrics.datasets import Dataset
 from kpipe.metrics.records import Metric
 from kpipe.storage.artifacts import Artifact, Draft
@@ -46,11 +47,16 @@ def fit_labeller(
     unlabelled: list[Artifact],
     labeller: LabellerSpec,
     seed: int,
+    language: str,
 ) -> None:
-    """`kpipe.fit` on a dataset's file and the texts of corpora, starting from `labeller`."""
+    """`kpipe.fit` on a dataset's file and the texts of corpora, starting from `labeller`.
+
+    If the option `language` is `auto`, texts in another language than the labeller's are left out.
+    """
     from kpipe.fitting.collection import fit_collection
 
-    model = fit_collection(labeller, Dataset.read(dataset.path, text_column), _texts(unlabelled), seed)
+    gold = Dataset.read(dataset.path, text_column)
+    model = fit_collection(labeller, gold, _texts(unlabelled), seed, identifies_language=language == AUTO)
     model.save(draft.folder)
     summary = model.summary
     draft.counts = {

@@ -65,13 +65,13 @@ def split_gold(source: str, text_column: str | None) -> SplitGold:
 
 
 def score_beside_baselines(
-    models: dict[str, Artifact], gold: Gold, encoder: str | None, heads: str | None
+    models: dict[str, Artifact], gold: Gold, encoder: str | None, heads: str | None, language: str
 ) -> list[Artifact]:
     """Evaluate models by their names to be, and `salience` with these settings, and the no-model baseline."""
     if not gold:
         return []
-    contenders = [trained_contender(name, model) for name, model in models.items()]
-    contenders += find_contenders(["salience"], encoder, heads)
+    contenders = [trained_contender(name, model, language) for name, model in models.items()]
+    contenders += find_contenders(["salience"], encoder, heads, language)
     return [
         score_model(dataset, name, None, model, model.stored, None)
         for name, dataset in gold.items()

@@ -9,16 +9,18 @@ from typing import cast
 import pyarrow.parquet as pq
 from prefect import runtime
 
-from kpipe.corpus.assembly import assemble
+from kpipe.corpus.assembly import LabelFile, assemble
 from kpipe.corpus.database import text_database
+from kpipe.corpus.drops import Drop, Drops, drops_as_rows, drops_from_rows
 from kpipe.corpus.shards import Coverage, Shard
 from kpipe.extraction.scorer import SCORER_FILE
 from kpipe.labelling.spec import LabellerSpec, load_labeller
-from kpipe.languages import find_language
+from kpipe.languages.identification import name_of
 from kpipe.storage.artifacts import Artifact, Draft
 from kpipe.storage.files import DamagedFileError
 from kpipe.storage.store import Store
 from kpipe.system.progress import progress
+from kpipe.tasks.labellers import Labellers
 from kpipe.tasks.stages import InputFile, for_lineage_only, keyed_fields, stage
 from kpipe.tasks.workers import Workers
 
@@ -45,26 +47,32 @@ def label_shard(
 
 
 @stage("build", version=4)
-def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labeller: LabellerSpec) -> None:
+def assemble_build(draft: Draft, texts: Artifact, shards: list[Artifact], labellers: Labellers) -> None:
     """Join a corpus's texts to the shards that hold their labels, and index its terms."""
-    label_files = {shard.key: _label_file(shard) for shard in shards}
     draft.counts = assemble(
         texts.files(),
-        label_files,
+        [LabelFile(shard.key, shard.manifest.labeller.language, _label_file(shard)) for shard in shards],
         split=_is_split(texts),
-        language=find_language(labeller.language),
+        languages=labellers.languages_file,
         folder=draft.folder,
         scratch=draft.scratch,
     )
-    if scorer := labeller.scorer():  # for its taggers, whichever kpipe trains them
-        scorer.save(draft.folder / SCORER_FILE)
-    draft.drops = texts.manifest.drops
+    for spec in labellers.specs:
+        if scorer := spec.scorer():  # for its taggers, whichever kpipe trains them
+            scorer.save(draft.folder / scorer_file(spec.language, labellers.labeller.language))
+    unread = Drops({Drop("document", "other_language", code): n for code, n in labellers.unread().items()})
+    draft.drops = drops_as_rows(drops_from_rows(texts.manifest.drops) + unread)
     for key in ("device", "precision"):  # shards may come from unlike machines
         draft.environment[key] = ", ".join(sorted({shard.manifest.environment[key] for shard in shards}))
 
 
+def scorer_file(language: str, main_language: str) -> str:
+    """The name of the file in which a build keeps the scorer of one of its languages."""
+    return SCORER_FILE if language == main_language else f"{language}-{SCORER_FILE}"
+
+
 def label_texts(
-    pool: Workers, texts: Artifact, origin: Sequence[InputFile | Artifact], labeller: LabellerSpec
+    pool: Workers, texts: Artifact, origin: Sequence[InputFile | Artifact], labellers: Labellers
 ) -> list[Artifact]:
     """The shards that cover the texts: those of earlier runs, then new ones for what they lack.
 
@@ -72,23 +80,36 @@ def label_texts(
         pool: Where to label.
         texts: A corpus's documents or sentences.
         origin: The outside files that they came from, for the lineage.
-        labeller: What to label with. Only its own shards are reused.
+        labellers: What to label with. Only their own shards are reused.
     """
-    store, split = Store(texts.root), _is_split(texts)
     sources = [for_lineage_only(source) for source in origin]
+    shards = [
+        shard
+        for labeller in labellers.specs
+        for shard in _label_language(pool, texts, sources, labeller, labellers.languages_file)
+    ]
+    return sorted(shards, key=lambda shard: shard.key)  # so that a rebuilt shard gives the same build
+
+
+def _label_language(
+    pool: Workers, texts: Artifact, sources: list[Artifact], labeller: LabellerSpec, languages: Path | None
+) -> list[Artifact]:
+    store, split = Store(texts.root), _is_split(texts)
     earlier = _shards_by(store, labeller, split)
     with text_database(texts.files(), store.work_folder(runtime.flow_run.id)) as database:
+        if languages:
+            database.keep_language(languages, labeller.language)
         coverage = Coverage(database, list(map(_label_file, earlier)))
         shards = [earlier[i] for i in coverage.files_used()]
         cpu_size = _SHARD_CHARACTERS.get(labeller.method, _SHARD_CHARACTERS["salience"])
         size = cpu_size if labeller.on_cpu else _GPU_SHARD_CHARACTERS
         arguments = ((sources, shard, labeller, split) for shard in coverage.missing_shards(size))
         total, unit = coverage.n_covered + coverage.n_missing, "documents" if split else "sentences"
-        with progress("Labelling", total, unit, coverage.n_covered) as bar:
+        with progress(f"Labelling {name_of(labeller.language)}", total, unit, coverage.n_covered) as bar:
             for shard in pool.map(label_shard, arguments):
                 shards.append(shard)
                 bar.update(shard.manifest.n_texts)
-    return sorted(shards, key=lambda shard: shard.key)  # so that a rebuilt shard gives the same build
+    return shards
 
 
 def _shards_by(store: Store, labeller: LabellerSpec, split: bool) -> list[Artifact]:

@@ -100,9 +100,9 @@ def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P
     """Make a task of a function that fills a draft. The task returns the artefact.
 
     Arguments that are artefacts or input files, or lists of them, are its inputs. The others are its
-    parameters: JSON values or dataclasses. Of a dataclass, a field with `compare=False` is recorded
-    but not keyed, and one with `repr=False` too is neither. A named tuple stands for its fields. Raise
-    `version` whenever the same arguments come to give another result.
+    parameters: JSON values, dataclasses or lists of them. Of a dataclass, a field with `compare=False`
+    is recorded but not keyed, and one with `repr=False` too is neither. A named tuple stands for its
+    fields. Raise `version` whenever the same arguments come to give another result.
 
     The task raises `InputError`, and stores nothing, if an outside file is not as it was when it was hashed.
     """
@@ -136,17 +136,22 @@ def keyed_fields(value: Any) -> dict[str, Any]:
     return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.compare}
 
 
+def _noted_fields(value: Any) -> dict[str, Any]:
+    return {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.repr and not f.compare}
+
+
 def _derivation(kind: str, version: int, arguments: dict[str, Any]) -> Derivation:
     inputs: list[tuple[str, Artifact]] = []
-    parameters, notes = {}, {}
+    parameters: dict[str, Any] = {}
+    notes: dict[str, Any] = {}
     for name, value in _unbundled(arguments):
         values = value if isinstance(value, list) else [value]
         if values and all(isinstance(each, Artifact | InputFile) for each in values):
             inputs += [(name, each if isinstance(each, Artifact) else each.artifact) for each in values]
         elif dataclasses.is_dataclass(value):
-            parameters[name] = keyed_fields(value)
-            noted = (f.name for f in dataclasses.fields(value) if f.repr and not f.compare)
-            notes[name] = {each: getattr(value, each) for each in noted}
+            parameters[name], notes[name] = keyed_fields(value), _noted_fields(value)
+        elif values and all(map(dataclasses.is_dataclass, values)):
+            parameters[name], notes[name] = list(map(keyed_fields, values)), list(map(_noted_fields, values))
         else:
             parameters[name] = value
     return Derivation(kind=kind, version=version, parameters=parameters, notes=notes, inputs=inputs)

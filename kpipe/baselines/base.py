@@ -8,6 +8,8 @@ from scipy.sparse import coo_array
 from kpipe import settings
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Ranking
+from kpipe.languages import ENGLISH, Language
+from kpipe.languages.pipelines import pipeline_for
 from kpipe.text.arrays import Floats, Ints
 from kpipe.text.tags import Tags, analyse
 from kpipe.text.words import Words
@@ -19,8 +21,9 @@ _ITERATIONS = 50
 class TaggedBaseline(Extractor):
     """A baseline that reads parts of speech. A new one implements `rank_tagged`."""
 
-    def __init__(self) -> None:
-        self._pipeline = settings.spacy_pipeline()
+    def __init__(self, language: Language = ENGLISH) -> None:
+        self.language = language
+        self._pipeline = pipeline_for(language, settings.spacy_pipeline())
 
     def rank(self, texts: list[str]) -> Ranking:
         """The scored phrases of a few texts, which spaCy tags first."""

@@ -5,6 +5,7 @@ import numpy as np
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Phrases, Ranking
 from kpipe.extraction.spans import join_runs
+from kpipe.languages import ENGLISH, Language
 from kpipe.text.arrays import ranges
 from kpipe.text.words import Words
 
@@ -19,6 +20,9 @@ class Rake(Extractor):
         >>> found[0].text, found[0].score
         ('Undersea power cables', 9.0)
     """
+
+    def __init__(self, language: Language = ENGLISH) -> None:
+        self.language = language
 
     def rank(self, texts: list[str]) -> Ranking:
         """Every such run in a few texts, with its score."""

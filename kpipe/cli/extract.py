@@ -78,6 +78,13 @@ _LIST_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     show_default=True,
     help="What standard input holds: one document (text), a table, or a document on each line.",
 )
+@click.option(
+    "-l",
+    "--language",
+    default="auto",
+    show_default=True,
+    help="The code of the documents' language, such as fr, or auto to tell each one's.",
+)
 @click.option("--encoder", help="For salience and cosine: a model on Hugging Face, or a folder.")
 @click.option("--heads", help="For salience: attention heads, from the flow calibrate-heads.")
 def extract(
@@ -99,6 +106,7 @@ def extract(
     titles: bool,
     id_column: str | None,
     piped: str,
+    language: str,
     encoder: str | None,
     heads: str | None,
 ) -> None:
@@ -129,7 +137,7 @@ def extract(
 
     first = list(islice(documents, 1))  # so that bad input is refused before a model loads
     for_texts, for_titles, for_output = tee(chain(first, documents), 3)
-    extractor = load(model, encoder=encoder, heads=heads)
+    extractor = load(model, language=language, encoder=encoder, heads=heads)
     headings = (document.shown_fields().get("title") if titles else None for document in for_titles)
     keyphrases = extractor.stream((document.text for document in for_texts), selection, headings)
     results: extractions.Extractions = zip(for_output, keyphrases, strict=True)

@@ -43,9 +43,15 @@ class TextDatabase:
         self.sql = connection.sql
         self.files = files
         self.sql(
-            f"""CREATE VIEW texts AS SELECT *, {TEXT_HASH} AS hash, file_index::BIGINT AS part,
-                part * {_ROWS_PER_FILE} + file_row_number AS location FROM {parquet(files)}"""
+            f"""CREATE VIEW all_texts AS SELECT *, {TEXT_HASH} AS hash, file_index::BIGINT AS part,
+                part * {_ROWS_PER_FILE} + file_row_number AS location FROM {parquet(files)};
+                CREATE VIEW texts AS FROM all_texts"""
         )
+
+    def keep_language(self, languages: Path, code: str) -> None:
+        """Narrow `texts` to those in one language, by a file from `write_languages`."""
+        own = f"SELECT hash FROM ({one_language_each(languages)}) WHERE language = {_literal(code)}"
+        self.sql(f"CREATE OR REPLACE VIEW texts AS FROM all_texts WHERE hash IN ({own})")
 
     def value(self, query: str) -> Any:
         """The first column of the query's first row."""
@@ -102,6 +108,11 @@ def parquet(files: list[Path]) -> str:
     """The SQL that reads these files."""
     listed = ", ".join(_literal(glob.escape(str(path))) for path in files)
     return f"read_parquet([{listed}], hive_partitioning = false)"
+
+
+def one_language_each(languages: Path, among: str = "true") -> str:
+    """The SQL for each `hash` that meets a condition, and its `language`. Copies of a text share one."""
+    return f"SELECT hash, min(language) AS language FROM {parquet([languages])} WHERE {among} GROUP BY hash"
 
 
 def _literal(text: str) -> str:

@@ -65,13 +65,12 @@ class Coverage:
         """The positions of the label files that serve some text."""
         return self._database.value("SELECT list_sort(list(DISTINCT file)) FROM covered") or []
 
-    def files_of_parts(self) -> list[list[int]]:
-        """For each file of texts, the label files that cover it."""
+    def files_of_parts(self) -> dict[int, list[int]]:
+        """For each file of texts that has any, by its position, the label files that cover it."""
         query = """
-            SELECT list_sort(list(file))
-            FROM (SELECT DISTINCT part, file FROM texts JOIN covered USING (hash))
-            GROUP BY part ORDER BY part"""
-        return [files for (files,) in self._database.sql(query).fetchall()]
+            SELECT part, list_sort(list(file))
+            FROM (SELECT DISTINCT part, file FROM texts JOIN covered USING (hash)) GROUP BY part"""
+        return dict(self._database.sql(query).fetchall())
 
     def missing_shards(self, characters: int) -> Iterator[Shard]:
         """The unlabelled texts in order. After a failure, the shards still missing are cut the same."""

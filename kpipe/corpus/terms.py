@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from kpipe.corpus.columns import TERM_COLUMNS, select_list
 from kpipe.corpus.database import parquet, scratch_connection
 from kpipe.corpus.variants import find_definitions, term_keys
-from kpipe.languages import Language
+from kpipe.languages import find_language
 from kpipe.text.acronyms import is_acronym
 
 _MEMORY_BYTES = 400_000_000
@@ -43,7 +44,10 @@ SELECT m.stem, count(DISTINCT doc_id) AS documents
 FROM (SELECT doc_id, unnest(candidates) AS m FROM sentences) GROUP BY ALL
 """
 
-_MAY_DEFINE = r"SELECT doc_id, text FROM sentences WHERE regexp_matches(text, '\(\s*\S*\p{Lu}\S*\p{Lu}')"
+_MAY_DEFINE = r"""
+SELECT doc_id, text FROM sentences
+WHERE language = $language AND regexp_matches(text, '\(\s*\S*\p{Lu}\S*\p{Lu}')
+"""
 
 _DEFINITION_SCHEMA = pa.schema(
     dict.fromkeys(("doc_id", "acronym_key", "long_form", "long_form_key"), pa.string())
@@ -140,32 +144,40 @@ FROM spellings WHERE file = $file GROUP BY term, documents, mentions, score
 """
 
 
-def note_uses(part: DuckDBPyConnection, number: int, language: Language, folder: Path) -> None:
+def note_uses(part: DuckDBPyConnection, number: int, folder: Path) -> None:
     """Write what the index needs to know of one part of a build.
 
     Args:
-        part: Has the part's tables `sentences` and `document_phrases`.
+        part: Has the part's tables `texts`, `sentences` and `document_phrases`.
         number: The part's number.
-        language: The language of its texts.
         folder: A scratch folder, for `term_index` to read.
     """
-    uses = part.sql(f"SELECT *, {number} AS part FROM ({_USES})").to_arrow_table()
-    keys = pa.array(term_keys(uses["stem"].to_pylist(), language), pa.string())
+    in_languages = f"({_USES}) JOIN (SELECT DISTINCT doc_id, language FROM texts) USING (doc_id)"
+    uses = part.sql(f"SELECT *, {number} AS part FROM {in_languages} ORDER BY language").to_arrow_table()
+    codes = sorted(uses["language"].unique().to_pylist())
+    keys = [
+        key
+        for code in codes
+        for key in term_keys(
+            uses.filter(pc.field("language") == code)["stem"].to_pylist(), find_language(code)
+        )
+    ]
     acronyms = pa.array(map(is_acronym, uses["phrase"].to_pylist()), pa.bool_())
     tables = {
-        "uses": uses.append_column("key", keys).append_column("is_acronym", acronyms),
+        "uses": uses.append_column("key", pa.array(keys, pa.string())).append_column("is_acronym", acronyms),
         "scored": part.sql(_SCORED).to_arrow_table(),
-        "definitions": _definitions(part, language),
+        "definitions": pa.Table.from_pylist(
+            [row for code in codes for row in _definitions(part, code)], _DEFINITION_SCHEMA
+        ),
     }
     for name, table in tables.items():
         pq.write_table(table, folder / f"{name}-{number:06}.parquet")
 
 
-def _definitions(part: DuckDBPyConnection, language: Language) -> pa.Table:
-    sentences = part.sql(_MAY_DEFINE).fetchall()
-    found = find_definitions([text for _, text in sentences], language) if sentences else ()
-    rows = [definition._asdict() | {"doc_id": sentences[definition.text_id][0]} for definition in found]
-    return pa.Table.from_pylist(rows, _DEFINITION_SCHEMA)
+def _definitions(part: DuckDBPyConnection, code: str) -> list[dict[str, object]]:
+    sentences = part.execute(_MAY_DEFINE, {"language": code}).fetchall()
+    found = find_definitions([text for _, text in sentences], find_language(code)) if sentences else ()
+    return [definition._asdict() | {"doc_id": sentences[definition.text_id][0]} for definition in found]
 
 
 class TermIndex:

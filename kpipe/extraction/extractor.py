@@ -4,17 +4,20 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from itertools import zip_longest
+from functools import partial
+from itertools import repeat, zip_longest
+from typing import Self
 
 from kpipe.errors import InputError
 from kpipe.extraction.phrases import Ranking
 from kpipe.extraction.results import Keyphrases, Results
+from kpipe.extraction.routing import Extract, Row, extract_by_language
 from kpipe.extraction.seeds import Seeds
 from kpipe.extraction.selection import Selection, select_keyphrases
 from kpipe.extraction.vocabulary import Vocabulary, vocabulary_of
-from kpipe.languages import ENGLISH, Language
+from kpipe.languages import ENGLISH, LANGUAGES, Language, find_language
 from kpipe.text.arrays import Floats
 from kpipe.text.titles import as_heading
 from kpipe.text.windows import chunk_texts
@@ -28,7 +31,7 @@ class Extractor(ABC):
     """A keyphrase model, as `kpipe.load` returns it. A new kind of model implements `rank`.
 
     Attributes:
-        language: The language that it reads.
+        language: The language that `rank` reads. `extract` may read others: see `identifying_languages`.
         chunk_characters: About how much text `rank` is given at a time.
         reads_titles: Whether its scores gain from a title before the text.
         vocabulary: Terms that `rank` should score wherever they occur, if it can. `stream` sets it on a copy.
@@ -38,6 +41,10 @@ class Extractor(ABC):
     chunk_characters = 100_000
     reads_titles = False
     vocabulary: Vocabulary | None = None
+    _by_language: "dict[str, Extractor] | None" = (
+        None  # the models that are loaded, if it identifies languages
+    )
+    _load_other: "Callable[[Language], Extractor] | None" = None
 
     @abstractmethod
     def rank(self, texts: list[str]) -> Ranking:
@@ -50,6 +57,16 @@ class Extractor(ABC):
     def form_vectors(self, forms: list[str]) -> Floats:
         """For `seeds`: a vector for each spelling, such that words of like meaning have like vectors."""
         raise InputError("`seeds` need a model with word vectors: a labeller such as salience, or a tagger.")
+
+    def identifying_languages(self, load_other: "Callable[[Language], Extractor] | None" = None) -> Self:
+        """A copy whose `extract` first tells each text's language, and gives no phrases in one that it lacks.
+
+        Args:
+            load_other: Loads this kind of model for another language. By default, it has only its own.
+        """
+        model = copy(self)
+        model._by_language, model._load_other = {self.language.code: self}, load_other
+        return model
 
     def extract(
         self,
@@ -114,11 +131,26 @@ class Extractor(ABC):
         self, texts: Iterable[str], selection: Selection, titles: Iterable[str | None] | None = None
     ) -> Iterator[Keyphrases]:
         """`extract`, lazily, for more texts than fit in memory."""
+        rows = (
+            zip(checked_strings(texts, "texts"), repeat("")) if titles is None else with_titles(texts, titles)
+        )
+        if self._by_language is None:
+            return self._stream_rows(selection, rows)
+        return extract_by_language(rows, self.language.code, partial(self._extractor_for, selection))
+
+    def _extractor_for(self, selection: Selection, code: str) -> Extract | None:
+        models = self._by_language or {}
+        if code not in models and code in LANGUAGES and self._load_other:
+            models[code] = self._load_other(find_language(code))
+        return partial(models[code]._stream_rows, selection) if code in models else None
+
+    def _stream_rows(self, selection: Selection, rows: Iterator[Row]) -> Iterator[Keyphrases]:
+        """`stream`, in this model's own language."""
         model = self
         if selection.vocabulary:
             model = copy(self)  # other threads may be using this one
             model.vocabulary = vocabulary_of(selection.vocabulary, self.language)
-        rankings = model.rankings(texts, titles)
+        rankings = model._rankings_of(rows)
         if selection.seeds:
             rankings = map(
                 Seeds(Words.split(selection.seeds, self.language), self.form_vectors).favour, rankings
@@ -129,13 +161,15 @@ class Extractor(ABC):
     def rankings(self, texts: Iterable[str], titles: Iterable[str | None] | None = None) -> Iterator[Ranking]:
         """`rank` for any number of texts, a chunk at a time. Each is read under its title, if it has one."""
         if titles is None:
-            yield from self.rank_chunks(self.chunks(texts))
-            return
+            return self.rank_chunks(self.chunks(texts))
+        return self._rankings_of(with_titles(texts, titles))
+
+    def _rankings_of(self, rows: Iterator[Row]) -> Iterator[Ranking]:
         heading_lengths: deque[int] = deque()
 
         def under_headings() -> Iterator[str]:
-            for text, title in with_titles(texts, titles):
-                heading = as_heading(title, text) if self.reads_titles else ""
+            for text, title in rows:
+                heading = as_heading(title, text) if title and self.reads_titles else ""
                 heading_lengths.append(len(heading))
                 yield heading + text
 

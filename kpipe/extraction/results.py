@@ -1,5 +1,6 @@
 """What extraction returns."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -39,12 +40,19 @@ class Keyphrases(list[Keyphrase]):
 
     Attributes:
         text: The text.
-        language: The code of the language that it was read in.
+        language: The code of the language that it was read in, or that the model does not read.
     """
 
     __slots__ = ("language", "text")
     text: str
     language: str
+
+    @classmethod
+    def of(cls, keyphrases: Iterable[Keyphrase], text: str, language: str) -> "Keyphrases":
+        """These keyphrases of this text."""
+        found = cls(keyphrases)
+        found.text, found.language = text, language
+        return found
 
     def _repr_html_(self) -> str:
         return Results([self])._repr_html_()

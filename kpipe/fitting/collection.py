@@ -1,5 +1,7 @@
 """Fitting a labeller to one collection's keyphrases: from a user's texts to the model and its summary."""
 
+import logging
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -8,6 +10,7 @@ import numpy as np
 
 from kpipe.errors import InputError
 from kpipe.extraction.phrases import phrase_keys
+from kpipe.extraction.routing import languages_of
 from kpipe.fitting.adapting import adapt_scorer
 from kpipe.fitting.counting import count_texts, remember
 from kpipe.fitting.examples import gold_keys, rank_examples, read_examples
@@ -17,6 +20,7 @@ from kpipe.fitting.summary import FitSummary
 from kpipe.labelling.salience import SalienceLabeller
 from kpipe.labelling.spec import LabellerSpec, load_labeller
 from kpipe.languages import Language, find_language
+from kpipe.languages.identification import describe_counts, name_of
 from kpipe.metrics.datasets import Dataset
 from kpipe.text.windows import chunk_texts
 
@@ -31,12 +35,24 @@ _CHUNK_CHARACTERS = 1_000_000
 
 
 def fit_collection(
-    spec: LabellerSpec, dataset: Dataset, unlabelled: Iterable[str], seed: int
+    spec: LabellerSpec,
+    dataset: Dataset,
+    unlabelled: Iterable[str],
+    seed: int,
+    *,
+    identifies_language: bool = False,
 ) -> FittedLabeller:
-    """Do the work of `kpipe.fit`, which describes it, starting from the `salience` that `spec` stands for."""
+    """Do the work of `kpipe.fit`, which describes it, starting from the `salience` that `spec` stands for.
+
+    With `identifies_language`, texts that are not in the spec's language are left out.
+    """
+    if identifies_language:
+        dataset = dataset.take(_numbers_in(spec.language, dataset.texts, "texts"))
     labelled = _distinct_labelled(dataset, seed)
     gold_present = _share_present(labelled, find_language(spec.language))
     others = _distinct_others(chain(dataset.texts, unlabelled), labelled)
+    if identifies_language:
+        others = [others[number] for number in _numbers_in(spec.language, others, "unlabelled texts")]
     base = load_labeller(spec)
     assert isinstance(base, SalienceLabeller)
 
@@ -66,6 +82,19 @@ def fit_collection(
         after=scores_of(rankings, gold, scorer.threshold),
     )
     return FittedLabeller(base, spec, scorer, summary)
+
+
+def _numbers_in(language: str, texts: list[str], what: str) -> list[int]:
+    """Which texts are in this language. A warning counts the others."""
+    languages = languages_of(texts, language)
+    if others := Counter(code for code in languages if code != language):
+        logging.getLogger(__name__).warning(
+            "The fit is for %s, and leaves out these %s: %s.",
+            name_of(language),
+            what,
+            describe_counts(others),
+        )
+    return [number for number, code in enumerate(languages) if code == language]
 
 
 def _distinct_labelled(dataset: Dataset, seed: int) -> Dataset:

@@ -7,6 +7,7 @@ from importlib import metadata
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
@@ -16,12 +17,15 @@ from kpipe.extraction.model_folders import FITTED_KIND, OWN_ENCODER, read_config
 from kpipe.extraction.registry import LABELLERS
 from kpipe.extraction.scorer import SCORER_FILE, Scorer, default_scorer
 from kpipe.languages import ENGLISH, Language, find_language
+from kpipe.languages.pipelines import pipeline_for
 from kpipe.system.hashing import hash_file, hash_folder
 
 if TYPE_CHECKING:
+    from kpipe.encoding.encoder import Encoder
     from kpipe.labelling.labeller import Labeller
 
 DEFAULT_ENCODERS = ENGLISH.encoders
+_ENCODERS_IN_USE: "WeakValueDictionary[object, Encoder]" = WeakValueDictionary()  # which languages share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +88,7 @@ class LabellerSpec:
         known = known_settings(checkpoint.folder)
         if uses_heads:
             heads = check_heads(heads) if heads else known.heads
-        pipeline = pipeline or settings.spacy_pipeline()
+        pipeline = pipeline_for(language, pipeline or settings.spacy_pipeline())
         return cls(
             method=method,
             language=language.code,
@@ -150,7 +154,9 @@ def load_labeller(spec: LabellerSpec) -> "Labeller":
             f"The encoder {spec.encoder!r} is at {checkpoint.revision} here, not {spec.revision}."
         )
     own = Hardware.detect(int8=spec.method in known_settings(checkpoint.folder).int8_labellers)
-    encoder = Encoder(checkpoint, own if spec.precision == "auto" else Hardware(own.device, spec.precision))
+    hardware = own if spec.precision == "auto" else Hardware(own.device, spec.precision)
+    encoder = _ENCODERS_IN_USE.get((checkpoint, hardware)) or Encoder(checkpoint, hardware)
+    _ENCODERS_IN_USE[checkpoint, hardware] = encoder
     options: dict[str, Any] = {"pipeline": spec.pipeline, "language": find_language(spec.language)}
     if spec.heads:
         options["heads"] = read_heads(spec.heads)
@@ -159,9 +165,9 @@ def load_labeller(spec: LabellerSpec) -> "Labeller":
     return _class_of(spec.method)(encoder, **options)
 
 
-def load_by_name(method: str, encoder: str | None, heads: str | None) -> "Labeller":
+def load_by_name(method: str, encoder: str | None, heads: str | None, language: Language) -> "Labeller":
     """`load_labeller`, with this machine's defaults."""
-    return load_labeller(LabellerSpec.resolve(method, encoder, heads))
+    return load_labeller(LabellerSpec.resolve(method, encoder, heads, language=language))
 
 
 def check_heads(heads: str) -> str:

@@ -3,9 +3,11 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 from kpipe.documents.columns import GOLD_NAMES, is_missing
@@ -13,6 +15,9 @@ from kpipe.documents.formats import without_compression
 from kpipe.documents.reading import Columns, Document, read_documents
 from kpipe.errors import InputError
 from kpipe.extraction.extractor import checked_strings, with_titles
+from kpipe.extraction.routing import languages_of
+from kpipe.languages import ENGLISH, LANGUAGES, Language, find_language
+from kpipe.languages.identification import commonest, unread_languages
 from kpipe.system.paths import as_text
 from kpipe.text.titles import as_heading
 
@@ -71,6 +76,18 @@ class Dataset:
         if len(gold) != len(checked):
             raise InputError(f"There are {len(checked):,} texts, but {len(gold):,} lists of `keyphrases`.")
         return cls(checked, gold)
+
+    def language(self) -> Language:
+        """The commonest language of the texts that have keyphrases.
+
+        Raises:
+            InputError: If kpipe does not read it.
+        """
+        texts = compress(self.texts, self.keyphrases)
+        counts = Counter(languages_of(texts, ENGLISH.code)) or {ENGLISH.code: 0}
+        if commonest(counts) not in LANGUAGES:
+            raise unread_languages("Of the texts with keyphrases", counts, LANGUAGES)
+        return find_language(commonest(counts))
 
     def take(self, rows: list[int]) -> "Dataset":
         """The dataset of just these rows, counted from 0."""

@@ -41,14 +41,24 @@ class Corpus:
     splits: Ints
 
     @classmethod
-    def read(cls, files: Iterable[Path], splits: Ints, language: Language, n_signals: int) -> "Corpus":
-        """Read builds' sentence files. `splits` is what `split_corpora` gives for them."""
+    def read(
+        cls, files: Iterable[Path], splits: Ints, language: Language, n_signals: int, is_own: Bools
+    ) -> "Corpus":
+        """Read builds' sentence files.
+
+        Args:
+            files: Those files.
+            splits: What `split_corpora` gives for them.
+            language: The tagger's.
+            n_signals: How many its teacher gave for each word.
+            is_own: Which sentences are in that language. The others are left out.
+        """
         ids: dict[str, int] = {}
-        parts = []
+        parts, n_read = [], 0
         columns = ["words", "tags", "labels", "weights", *(["signals"] if n_signals else [])]
-        for batch in (
-            batch for file in files for batch in pq.ParquetFile(file).iter_batches(columns=columns)
-        ):
+        for rows in (rows for file in files for rows in pq.ParquetFile(file).iter_batches(columns=columns)):
+            batch = rows.filter(is_own[n_read : n_read + len(rows)])
+            n_read += len(rows)
             words, tags = (batch[name].flatten().dictionary_encode() for name in ("words", "tags"))
             known = [ids.setdefault(form, len(ids)) for form in words.dictionary.to_pylist()]
             classes = word_classes(np.array(tags.dictionary.to_pylist(), np.str_), language)
@@ -66,7 +76,9 @@ class Corpus:
         form_ids, keyword, classes, log_weights, signals, lengths = map(
             np.concatenate, zip(*parts, strict=True)
         )
-        return cls(list(ids), form_ids, keyword, classes, log_weights, signals, bounds_of(lengths), splits)
+        return cls(
+            list(ids), form_ids, keyword, classes, log_weights, signals, bounds_of(lengths), splits[is_own]
+        )
 
     def has_class(self, symbols: str) -> Bools:
         """Which words are of one of these `WORD_CLASSES`."""

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from kpipe.corpus.drops import Drop, Drops
 from kpipe.corpus.texts import SCHEMA
 from kpipe.errors import InputError
+from kpipe.languages import LANGUAGES
 from kpipe.wikipedia.cleaning import clean_page
 from kpipe.wikipedia.dump import Dump, Page
 from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, Namespaces, Wiki, find_wiki, primary_code, wiki_or_default
@@ -172,5 +173,6 @@ def _other_language(source: object, expected: str, sign: str) -> InputError:
     wiki = find_wiki(expected)
     return InputError(
         f"{source} is not {wiki.name if wiki else repr(expected)}, which the labeller reads: {sign}. "
-        "For another language, give a fitting `encoder` and name a spaCy pipeline in KPIPE_SPACY."
+        f"kpipe reads {', '.join(LANGUAGES)}: if the dump does not say its language, give `language`. "
+        "For any other, give a fitting `encoder` and name a spaCy pipeline in KPIPE_SPACY."
     )

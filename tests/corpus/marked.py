@@ -9,7 +9,7 @@ import re
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kpipe.corpus.assembly import assemble
+from kpipe.corpus.assembly import LabelFile, assemble
 from kpipe.corpus.database import text_hash
 from kpipe.corpus.texts import DOCUMENT_SCHEMA, write_parts
 from kpipe.extraction.phrases import phrase_keys
@@ -44,7 +44,9 @@ def build_corpus(name, documents):
     def make(draft):
         _write_labels(labels, shard := draft.scratch / "labels.parquet")
         where = {"folder": draft.folder, "scratch": draft.scratch}
-        draft.counts = assemble(texts.files(), {"a": shard}, split=True, language=ENGLISH, **where)
+        draft.counts = assemble(
+            texts.files(), [LabelFile("a", "en", shard)], split=True, languages=None, **where
+        )
 
     store = Store.open()
     tables = map(pa.Table.from_batches, _one_by_one(rows))

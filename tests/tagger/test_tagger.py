@@ -43,7 +43,8 @@ def test_numpy_gives_what_torch_gives(encoder):
 
 def test_it_holds_out_the_words_that_an_export_holds_out(full_store, cli, tmp_path):
     (file,) = find_model("wiki").inputs[0].files("sentences-*")
-    corpus = Corpus.read([file], split_corpora([[file]]), ENGLISH, 0)
+    splits = split_corpora([[file]])
+    corpus = Corpus.read([file], splits, ENGLISH, 0, np.ones(len(splits), bool))
     cli("export", "wiki", tmp_path / "out")
     for name, words in zip(("train", "validation", "test"), corpus.split(), strict=True):
         exported = pq.read_table(tmp_path / "out" / "data" / f"{name}-00000.parquet")["words"]

@@ -98,11 +98,9 @@ def test_a_wiki_is_its_newest_complete_export_and_a_resumed_build_keeps_it(
             run("label-wikipedia", source="absentwiki", encoder=encoder)
 
 
-def test_a_dump_is_labelled_in_its_language_once_kpipe_reads_that(tmp_path, monkeypatch):
+def test_a_dump_is_labelled_in_its_language(tmp_path):
     (tmp_path / "d.xml").write_bytes(dump([page(1, "Le moulin tourne encore.")], language="fr"))
     dumps = [SimpleNamespace(path=tmp_path / "d.xml")]
-    assert wikipedia.language_to_label(dumps) == "en"
-    monkeypatch.setattr(wikipedia, "LANGUAGES", {"en": None, "fr": None})
     assert wikipedia.language_to_label(dumps) == "fr"
 
 
