@@ -31,11 +31,11 @@ class SGRank(TaggedBaseline):
 
     @staticmethod
     def rank_tagged(words: Words, tags: Tags) -> Ranking:
-        """Every run of up to six nouns and adjectives that ends in a noun, with its score."""
+        """Every run of up to six nouns and adjectives that has a noun at its head, with its score."""
         runs = join_runs(words, words.is_content & is_noun_or_adjective(tags))
         first, stop = subspans(runs, _MAX_WORDS)
-        ends_well = is_noun(tags)[stop - 1]
-        phrases = Phrases(words, Spans(first[ends_well], stop[ends_well]))
+        has_head = is_noun(tags)[first if words.language.grammar.noun_comes_first else stop - 1]
+        phrases = Phrases(words, Spans(first[has_head], stop[has_head]))
         weights = _statistical_weights(phrases)
 
         one, other, closeness = _edges(phrases, Ranking(phrases, weights).places())

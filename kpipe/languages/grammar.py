@@ -72,6 +72,7 @@ class Grammar:
         name: A name that holds function words. It is matched from every word.
         quoted: A title within quotation marks.
         compound: Any other term that joins or extends chunks. It is matched from every word.
+        noun_comes_first: Whether a noun's adjectives follow it, as in French.
     """
 
     tag_classes: Mapping[str, str] = field(default_factory=PENN_CLASSES.copy)
@@ -84,3 +85,4 @@ class Grammar:
     name: Sequence[regex.Pattern[str]]
     quoted: regex.Pattern[str]
     compound: Sequence[regex.Pattern[str]]
+    noun_comes_first: bool = False

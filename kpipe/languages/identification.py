@@ -63,11 +63,14 @@ class LanguageIdentifier:
             return {}
         shares = _detect(sample) or _by_script(sample) or _of_mixture(sample)
         if shares and next(iter(shares)) not in LANGUAGES and len(sample) < _SHORT_BYTES:
-            # With a hint, a Spanish sentence is no longer taken for Galician, and a Polish one stays Polish.
-            for code in (self._default, *LANGUAGES):
-                if next(iter(hinted := _detect(sample, hintLanguage=code)), None) == code:
-                    return hinted
+            return self._second_opinion(sample)
         return shares
+
+    def _second_opinion(self, sample: bytes) -> _Shares:
+        """With hints, a Spanish sentence is no longer taken for Galician, and a Polish one stays Polish."""
+        hinted = {code: _detect(sample, hintLanguage=code) for code in (self._default, *LANGUAGES)}
+        confirmed = (shares for code, shares in hinted.items() if next(iter(shares), None) == code)
+        return next(confirmed, hinted[self._default] or _by_script(sample))
 
 
 def commonest(counts: Mapping[str, int]) -> str:

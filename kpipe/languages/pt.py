@@ -42,7 +42,10 @@ _INFLECTIONS = {
     r"(?<=\w\w[aeiouéáóã])s": "",
 }
 # The agreement of 1990 drops silent consonants, and Brazil and Portugal differ in some accents.
-_SPELLINGS = {r"(?<=[aeo])(?<!\b(?:fa|pa|o|a))[cp](?=t|c\u0327)": "", r"(?<=[eo])\u0302(?=[mn])": "\u0301"}
+_SPELLINGS = {
+    r"(?<=[aeo])(?:(?<!\b(?:fa|pa|ra|o|a))[cp](?=t)|(?<!\bo)[cp](?=c\u0327))": "",
+    r"(?<=[eo])\u0302(?=[mn])": "\u0301",
+}
 
 LANGUAGE = Language(
     code="pt",

@@ -17,6 +17,7 @@ from kpipe.tagger.features import LOWER, SHAPES_PER_CASE, TITLE, UPPER, Features
 from kpipe.tagger.model import Tagger
 from kpipe.tagger.network import Sizes, TaggerNetwork
 from kpipe.tagger.outputs import CLASSES, KEYWORD, LOG_WEIGHT, NOUN, SIGNALS, n_outputs
+from kpipe.tagger.pruning import prune_pieces
 from kpipe.text.arrays import Bools, Floats, Ints
 from kpipe.training.loop import Scores, train
 from kpipe.training.schedule import Schedule
@@ -61,8 +62,10 @@ def fit_tagger(
         The tagger of the best epoch, and its learning curves with its scores on held-out pages.
     """
     training, validation, test = corpus.split()
+    tokenizer, kept = prune_pieces(tokenizer, corpus.forms, len(piece_vectors))
     torch.manual_seed(seed)
-    network = TaggerNetwork(piece_vectors, sizes, n_outputs(scorer.n_signals if scorer else None)).to(device)
+    width = n_outputs(scorer.n_signals if scorer else None)
+    network = TaggerNetwork(piece_vectors[torch.from_numpy(kept)], sizes, width).to(device)
     objective = _Objective(network, corpus, Features.of(corpus.forms, tokenizer, language))
     n_windows = -(-len(training) // _WINDOW_WORDS)
     batch_words = int(np.clip(len(training) // _MIN_STEPS, 4 * _WINDOW_WORDS, _BATCH_WORDS))
@@ -111,7 +114,7 @@ def fit_tagger(
     weights = {name: value.cpu().numpy() for name, value in network.state_dict().items()}
     weights["pieces"] = weights["pieces"].astype(np.float16)
     if scorer and scorer.encoder:
-        weights["piece_signals"] = piece_signals(scorer, piece_vectors).astype(np.float16)
+        weights["piece_signals"] = piece_signals(scorer, piece_vectors)[kept].astype(np.float16)
     tagger = Tagger(weights, tokenizer, scorer, language)
     return tagger, metrics + [Metric("held-out pages", *figure) for figure in figures.items()]
 

@@ -68,6 +68,7 @@ def head_first(words: FunctionWords) -> Grammar:
     complement = r"(?:N\+?+|P[P+]*+)"
     return _grammar(
         words,
+        noun_comes_first=True,
         # A lone adjective after an article or a preposition stands for a noun.
         rewrites={r"(?<=[do])A(?![NPA]|jA)": "N"},
         # A participle belongs to its noun unless it opens a clause.
@@ -129,6 +130,7 @@ def _grammar(
     part_starts: str,
     part_ends: str,
     compounds: list[str],
+    noun_comes_first: bool = False,
 ) -> Grammar:
     labelled = " ".join(f"{noun} {noun.capitalize()}" for noun in words.labelled.split())
     own = {"o": words.of, "d": words.articles, "l": words.links, "j": words.ands, "W": words.dates}
@@ -148,4 +150,5 @@ def _grammar(
         name=list(map(regex.compile, _NAMES)),
         quoted=regex.compile(r"(?<=q)[PT][PT+NAojl&dD]{0,6}[PNA+](?=q)"),
         compound=list(map(regex.compile, [*compounds, _WHOLE_NAME_AND_YEAR])),
+        noun_comes_first=noun_comes_first,
     )
