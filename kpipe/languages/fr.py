@@ -14,10 +14,10 @@ comment contre dans davantage de déjà depuis dernier dernière dernières dern
 devant différentes différents divers diverses doit doivent donc dont du duquel durant elle elles en encore
 enfin ensuite entre envers environ est et étaient était étant etc etc. être eu eux fois fut furent hier
 ici il ils jamais je jusque la là laquelle le lequel les lesquelles lesquels leur leurs lors lorsque lui
-m. ma mais malgré me même mêmes mes mlle mme moi moins mon ne néanmoins ni nombreuses nombreux non nos
+m. ma mais malgré me même mêmes mes mlle mme moi moins mon ne néanmoins ni nombreuses nombreux nos
 notamment notre nous on ont ou où outre par parce parfois parmi pas pendant peu peut peuvent plupart plus
 plusieurs plutôt pour pourquoi pourrait pourtant près presque puis puisque quand quant quatre que quel
-quelle quelles quelque quelques quels qui quoi sa sans se sein selon sera serait seront ses si soi soient
+quelle quelles quelque quelques quels qui quoi sa sans se selon sera serait seront ses si soi soient
 soit son sont sous souvent suivant suivante suivantes suivants sur surtout ta tandis tant te tel telle
 telles tels toi toujours tous tout toute toutefois toutes travers très trois trop tu un une vers via voici
 voilà voire vos votre vous y al fig

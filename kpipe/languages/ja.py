@@ -21,7 +21,14 @@ _STOP_WORDS = """
 場合 際 為 事 他 以下 以上 以外 以降 以前 前述 後述 上記 下記 現在 当時 今回 一方 一部 同様 さん 氏
 つ
 """
-_FUNCTION_WORDS = FunctionWords(of="の", ands="と", dates="[年月日] 年代 年間 世紀 [かカヶ]月")
+_FUNCTION_WORDS = FunctionWords(
+    of="の",
+    ands="と",
+    dates="[年月日] 年代 年間 世紀 [かカヶ]月",
+    prefixes="[不非未無]",
+    # No noun ends as these forms of verbs and adjectives do.
+    never=r"\p{Han}+\p{Hiragana}*[かがたなばまらわっんくぐすつぬぶむるう]",
+)
 _KATAKANA = r"[\p{Katakana}ー]{1,20}+"
 # A long loanword is written with and without its last long vowel, and with and without dots.
 _SPELLINGS = {r"(?<=(?:[\p{Katakana}ー]\p{M}? ){3})ー(?! \p{Katakana})": "", "・ ?": ""}

@@ -7,17 +7,17 @@ from kpipe.system.downloads import spacy_pipeline_package
 
 _STOP_WORDS = """
 的 地 得 之 了 着 过 是 在 有 为 和 与 及 或 而 并 且 但 也 都 就 还 又 再 才 已 将 把 被 让 使 给 对 从 向 于
-以 由 其 这 那 该 此 各 每 某 我 你 他 她 它 们 不 没 未 很 更 最 较 等 个 些 中 上 下 后 前 时 所 可 能 会 要
+以 由 其 这 那 该 此 各 每 某 我 你 他 她 它 们 没 很 更 最 较 等 个 些 中 上 下 后 前 时 所 可 能 会 要
 应 到 来 去 则 即 却 吗 呢 吧 啊 我们 你们 他们 她们 它们 自己 这个 这些 这种 这样 这一 那个 那些 其中 其他
 其它 一个 一种 一些 一定 各种 许多 很多 以及 或者 并且 而且 但是 然而 因此 所以 因为 由于 如果 虽然 从而 同时
 此外 另外 然后 首先 其次 最后 对于 关于 根据 按照 通过 经过 随着 针对 基于 为了 作为 成为 可以 能够 可能 应该
 需要 必须 已经 正在 没有 不是 就是 具有 进行 之间 之后 之前 以上 以下 以来 目前 当前 现在 什么 如何 怎么 是否
-非常 十分 比较 更加 进一步 主要 分别 包括 本文 文章 笔者 表明 结果表明 提出 采用 利用 得到 认为 有关 相应
+非常 十分 比较 更加 进一步 主要 分别 包括 本文 笔者 表明 结果表明 提出 采用 利用 得到 认为 有关 相应
 這 該 與 為 於 從 對 將 並 還 過 後 時 會 應 則 個 們 來 沒 較 我們 他們 這個 這些 這種 這樣 一個 一種 許多
 並且 因為 由於 雖然 同時 對於 關於 根據 通過 經過 隨著 為了 作為 成為 能夠 應該 必須 已經 沒有 進行 之間 之後
 """
 _FUNCTION_WORDS = FunctionWords(
-    of="的 之", ands="和 与 與 及", dates="[年月日] 年代 世[纪紀]", links="[·•・]"
+    of="的 之", ands="和 与 與 及", dates="[年月日] 年代 世[纪紀]", links="[·•・]", prefixes="[不非未无無]"
 )
 
 
@@ -38,7 +38,8 @@ LANGUAGE = Language(
     names_by_tag=True,
     gold_word=ONE_CHARACTER,
     ending_letters=1,
-    grammar=unspaced(_FUNCTION_WORDS, classes={"VB": "G"}),  # a verb is a noun too, with no change of form
+    # A verb is a noun too, with no change of form, and a numeral in characters may be part of a term.
+    grammar=unspaced(_FUNCTION_WORDS, classes={"VB": "G", "CD": "A"}),
     pipeline=spacy_pipeline_package(  # MIT
         "zh_core_web_sm", "d206b612314bb9d67e0e8a9ce616086f8a34a093979c7ac534b3fa55a8d1d282"
     ),

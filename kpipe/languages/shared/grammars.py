@@ -23,6 +23,7 @@ class FunctionWords(NamedTuple):
         dates: Months, days, and other words that only tell a time.
         labelled: Nouns that a number or letter turns into a term, as in "type 2".
         never: Words that the tagger may take for part of a term, and that never are, such as "Mrs".
+        prefixes: Words that no part of a term may lose, such as the Chinese "not" of "unfair competition".
     """
 
     of: str
@@ -32,6 +33,7 @@ class FunctionWords(NamedTuple):
     dates: str = ""
     labelled: str = ""
     never: str = ""
+    prefixes: str = ""
 
 
 _MARKS = {"&": "& &amp;", "q": "[\"“”„‘’'«»‹›「」『』《》〈〉]", "(": r"[()\[\]（）【】]", ",": "[,，、]"}
@@ -69,16 +71,16 @@ def head_first(words: FunctionWords) -> Grammar:
     return _grammar(
         words,
         noun_comes_first=True,
-        # A lone adjective after an article or a preposition stands for a noun.
-        rewrites={r"(?<=[do])A(?![NPA]|jA)": "N"},
+        # An adjective after an article or a preposition, with no noun to come, stands for one.
+        rewrites={r"(?<=[dol])A(?!(?:j?A)*[NP])": "N"},
         # A participle belongs to its noun unless it opens a clause.
         chunk=r"(?:A(?=N)|T(?=P))?[NP](?:[PA+]|(?<!P)N|&(?=[NP])|V(?=[,.(|vA])){0,9}",
-        run=r"(?:A(?=[NP])|T(?=P))?[NP](?:[NPA+V]|&(?=[NP])){0,9}",
+        run=r"(?:A(?=[NP])|T(?=P))?[NP](?:[NPA+VG]|R(?=[AV])|&(?=[NP])){0,9}",
         part_starts="NP",
-        part_ends="NPAV+",
+        part_ends="NPAVG+",
         compounds=[
-            rf"{noun}A{{0,2}}[ol]d?{complement}",  # liberté de la presse
-            rf"{noun}A?od?A?{complement}[AVN]",  # système de gestion intégré
+            rf"{noun}A{{0,2}}[ol]d?A?{complement}",  # liberté de la presse
+            rf"{noun}A?[ol]d?A?{complement}[AVN]",  # système de gestion intégré
             rf"{noun}A?[ol]d?{complement}A?od?{complement}A?",  # système de gestion de contenu
             r"[NP]AjA(?!A)",  # Conseil économique et social
         ],
@@ -112,10 +114,10 @@ def unspaced(words: FunctionWords, *, classes: Mapping[str, str]) -> Grammar:
         words,
         classes=classes,
         rewrites={r"(?<=#)N(?![NP])": "x", r"(?<=#)N": "C"},  # what a number counts starts no chunk
-        chunk=r"(?:[NPA+]|G(?=[NP])(?<=[NPA]G)){0,9}[NP]\+?",
-        run=r"(?:[NPAGC]|R(?=[NPAG])|(?<=[NP])[+&]){0,11}[NPG]\+?",
-        part_starts="NPAGRC",
-        part_ends="NPG+",
+        chunk=r"(?:[NPA+T]|G(?=[NP])(?<=[NPAT]G)){0,9}[NP]\+?",
+        run=r"(?:[NPAGC]|[RT](?=[NPAG])|(?<=[NP])[+&]){0,11}[NPGA]\+?",
+        part_starts="NPAGRCT",
+        part_ends="NPGA+",
         compounds=[r"(?<![NP])[NP]{1,3}o[NP]{1,3}+(?![NP])", r"#C[NP]{1,3}+(?![NP])"],  # 2型糖尿病
     )
 
@@ -134,7 +136,7 @@ def _grammar(
 ) -> Grammar:
     labelled = " ".join(f"{noun} {noun.capitalize()}" for noun in words.labelled.split())
     own = {"o": words.of, "d": words.articles, "l": words.links, "j": words.ands, "W": words.dates}
-    spellings = own | {"x": words.never, "L": labelled} | _MARKS | _LABELS
+    spellings = own | {"x": words.never, "T": words.prefixes, "L": labelled} | _MARKS | _LABELS
     return Grammar(
         tag_classes=PENN_CLASSES | dict(classes or {}),
         spellings=[
