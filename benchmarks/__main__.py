@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, extraction, interfaces, pipeline, readers, scale
+from benchmarks import accuracy, extraction, interfaces, languages, pipeline, readers, scale
 from kpipe.display.tables import print_records
 
 PARTS = {
     "accuracy": accuracy.tables,
+    "languages": languages.tables,
     "extraction": extraction.tables,
     "cleaning": pipeline.cleaning,
     "readers": readers.tables,

@@ -94,6 +94,7 @@ def _export_corpus(
         counts=counts,
         table_ending=export_format.table_ending,
         labeller=build.manifest.labeller.name,
+        languages=list(build.manifest.labellers),
         choice=choice,
         wiki=WikiTerms.of(corpus.sentence_files) if is_from_wiki else None,
         lineage=map(shown, tree(build).lines()),

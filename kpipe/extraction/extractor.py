@@ -41,9 +41,7 @@ class Extractor(ABC):
     chunk_characters = 100_000
     reads_titles = False
     vocabulary: Vocabulary | None = None
-    _by_language: "dict[str, Extractor] | None" = (
-        None  # the models that are loaded, if it identifies languages
-    )
+    _others: "dict[str, Extractor] | None" = None  # by language, once loaded; None if it identifies none
     _load_other: "Callable[[Language], Extractor] | None" = None
 
     @abstractmethod
@@ -65,7 +63,7 @@ class Extractor(ABC):
             load_other: Loads this kind of model for another language. By default, it has only its own.
         """
         model = copy(self)
-        model._by_language, model._load_other = {self.language.code: self}, load_other
+        model._others, model._load_other = {}, load_other
         return model
 
     def extract(
@@ -134,15 +132,18 @@ class Extractor(ABC):
         rows = (
             zip(checked_strings(texts, "texts"), repeat("")) if titles is None else with_titles(texts, titles)
         )
-        if self._by_language is None:
+        if self._others is None:
             return self._stream_rows(selection, rows)
         return extract_by_language(rows, self.language.code, partial(self._extractor_for, selection))
 
     def _extractor_for(self, selection: Selection, code: str) -> Extract | None:
-        models = self._by_language or {}
-        if code not in models and code in LANGUAGES and self._load_other:
-            models[code] = self._load_other(find_language(code))
-        return partial(models[code]._stream_rows, selection) if code in models else None
+        if code == self.language.code:
+            return partial(self._stream_rows, selection)
+        if self._others is None or self._load_other is None or code not in LANGUAGES:
+            return None
+        if code not in self._others:
+            self._others[code] = self._load_other(find_language(code))
+        return partial(self._others[code]._stream_rows, selection)
 
     def _stream_rows(self, selection: Selection, rows: Iterator[Row]) -> Iterator[Keyphrases]:
         """`stream`, in this model's own language."""
