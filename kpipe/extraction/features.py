@@ -114,7 +114,7 @@ class Features:
         yield np.log(phrases.lengths)
         yield np.log(self._mean(words.ends - words.starts))
         yield from map(self._mean, (words.is_capitalised, words.is_acronym, words.in_heading))
-        yield self._mean(words.where(str.isalpha))
+        yield self._mean(words.traits.is_alphabetic)
         for is_kind in (found.is_chunk, found.is_name, found.is_compound, found.is_marked):
             yield self._share(is_kind)
         is_defined = np.zeros(len(words), np.bool_)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from typing import Self
 
 import numpy as np
@@ -11,7 +10,10 @@ import numpy as np
 from kpipe.extraction.spans import Spans
 from kpipe.languages import Language
 from kpipe.text.arrays import Bools, Floats, Ints, bounds_of, range_sums
+from kpipe.text.key_hashes import Hashes
 from kpipe.text.words import Words
+
+_TEXT_STEP = np.uint64(0xD6E8FEB86659FD93)  # any large odd number sets the hashes of two texts apart
 
 
 class Phrases:
@@ -22,7 +24,6 @@ class Phrases:
     Attributes:
         spans: The mentions.
         of_mention: Each mention's phrase.
-        stems: Each phrase's key: its words in lower case, uninflected, and without hyphens.
         counts: How many mentions each has.
         first_mentions: The number of each one's first mention.
         first: The first word of that mention.
@@ -33,13 +34,9 @@ class Phrases:
     def __init__(self, words: Words, spans: Spans) -> None:
         self.words = words
         self.spans = spans
-        keys = _span_keys(words, spans)
-        key_ids = _numbered(keys)
-        in_text = words.text_ids[spans.first] * len(keys) + key_ids
-        _, first_mentions, groups = np.unique(in_text, return_index=True, return_inverse=True)
-        self.first_mentions: Ints = np.sort(first_mentions)
-        self.of_mention: Ints = np.argsort(np.argsort(first_mentions))[groups]
-        self.stems = [keys[mention] for mention in self.first_mentions.tolist()]
+        self.of_mention, self.first_mentions = _grouped(
+            words.key_hashes.of_runs(*spans), words.text_ids[spans.first]
+        )
         self.counts: Ints = np.bincount(self.of_mention)
         self.first = spans.first[self.first_mentions]
         self.lengths = spans.lengths[self.first_mentions]
@@ -47,6 +44,11 @@ class Phrases:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    @cached_property
+    def stems(self) -> list[str]:
+        """Each phrase's key: its words in lower case, uninflected, and without hyphens."""
+        return _span_keys(self.words, self.spans.take(self.first_mentions))
 
     def mean(self, of_words: Floats) -> Floats:
         """The mean over the words of a mention, and then over a phrase's mentions."""
@@ -56,9 +58,7 @@ class Phrases:
     @cached_property
     def terms(self) -> Ints:
         """For each word, a number that it shares with its inflections in its text."""
-        words = self.words
-        in_text = words.text_ids * len(words.forms) + _numbered(words.keys)[words.form_ids]
-        return np.unique(in_text, return_inverse=True)[1]
+        return _grouped(self.words.key_hashes.hashes, self.words.text_ids)[0]
 
     @cached_property
     def term_counts(self) -> Ints:
@@ -149,6 +149,13 @@ def _span_keys(words: Words, spans: Spans) -> list[str]:
     return [line[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
-def _numbered(keys: list[str]) -> Ints:
-    numbers = dict(zip(dict.fromkeys(keys), count()))
-    return np.fromiter(map(numbers.__getitem__, keys), np.int64, len(keys))
+def _grouped(hashes: Hashes, text_ids: Ints) -> tuple[Ints, Ints]:
+    """Each item's group, of one hash in one text, and each group's first item, by which they are ordered."""
+    in_text = hashes + text_ids.astype(np.uint64) * _TEXT_STEP
+    order = np.argsort(in_text)
+    in_order = in_text[order]
+    starts = np.flatnonzero(np.append(True, in_order[1:] != in_order[:-1])[: len(order)])
+    first_of_item = np.empty_like(order)
+    first_of_item[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(order)))
+    is_first = first_of_item == np.arange(len(order))
+    return bounds_of(is_first)[first_of_item], np.flatnonzero(is_first)

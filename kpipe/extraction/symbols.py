@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 import regex
@@ -54,8 +55,9 @@ class Symbols:
 
     def find(self, pattern: regex.Pattern[str], *, overlapped: bool = False) -> Ints:
         """The first word and the stop of each match: two rows, with a column for each."""
-        places = [match.span() for match in pattern.finditer(self._string, overlapped=overlapped)]
-        return self._words_before[np.array(places, np.int64).reshape(-1, 2).T]
+        matches = pattern.finditer(self._string, overlapped=overlapped, concurrent=False)
+        places = np.fromiter(chain.from_iterable(map(regex.Match.span, matches)), np.int64)
+        return self._words_before[places.reshape(-1, 2).T]
 
 
 def _before_context(words: Words, by_tag: NDArray[np.bytes_]) -> NDArray[np.bytes_]:
@@ -91,9 +93,13 @@ def _before_context(words: Words, by_tag: NDArray[np.bytes_]) -> NDArray[np.byte
 
 
 def _among(codes: NDArray[np.bytes_] | Ints, symbols: str) -> Bools:
-    is_listed = np.zeros(128, np.bool_)
-    is_listed[list(symbols.encode())] = True
-    return is_listed[codes.view(np.uint8)]
+    return _is_listed(symbols).take(codes.view(np.uint8))
+
+
+@cache
+def _is_listed(symbols: str) -> Bools:
+    """For each ASCII code, whether it is that of one of these symbols."""
+    return np.array([chr(code) in symbols for code in range(128)])
 
 
 @cache

@@ -138,7 +138,9 @@ class Labeller(Extractor):
     def _after_device(self, words: Words, outputs: _DeviceOutputs) -> Labels:
         evidence, tags = outputs
         syntax = self._syntax(words, tags)
-        return Labels(**vars(self.phrase(words, syntax, evidence)), tags=syntax.tags, evidence=evidence)
+        ranking = self.phrase(words, syntax, evidence)
+        _ = ranking.phrases.stems  # a table of labels needs them, and this step runs on every core
+        return Labels(**vars(ranking), tags=syntax.tags, evidence=evidence)
 
     def _tags(self, embedded: EmbeddedWords | None) -> Tags | None:
         return self._device_tagger(embedded) if embedded else None

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -39,10 +40,12 @@ class Future(Protocol[R_co]):
 
 def n_cores() -> int:
     """The cores that this process may use, by its affinity, a container's quota and `OMP_NUM_THREADS`."""
+    allowed = os.environ.get("OMP_NUM_THREADS", "")
+    if allowed == "1" or (sys.platform == "linux" and len(os.sched_getaffinity(0)) == 1):
+        return 1  # without the time that joblib takes to import
     from joblib import cpu_count
 
     usable: int = cpu_count()
-    allowed = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(usable, int(allowed))) if allowed.isdecimal() else usable
 
 

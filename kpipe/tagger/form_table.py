@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from kpipe.languages import Language
+from kpipe.languages import ENGLISH, Language
 from kpipe.tagger.features import Features
 from kpipe.tagger.lstm import BiLSTM
 from kpipe.text.arrays import Floats, Ints
+from kpipe.text.pieces import Pieces
 
 MAX_FORMS = 2**15  # 84 MB, which is taken as it fills; when it is full, the table starts again
 
@@ -84,5 +85,18 @@ class FormTable:
         vectors: Floats = np.hstack([means, lasts]) @ weights["word.weight"].T
         vectors += weights["word.bias"]
         vectors += weights["shape.weight"][features.shapes] + weights["ending.weight"][features.endings]
-        signals = pieces.mean(weights["piece_signals"]) if "piece_signals" in weights else vectors[:, :0]
-        return FormRows(self._lstm.gate_inputs(vectors), signals)
+        return FormRows(self._lstm.gate_inputs(vectors), self._signals(forms, pieces))
+
+    def _signals(self, forms: list[str], in_lower_case: Pieces) -> Floats:
+        """From the pieces of each form as written, as its teacher reads it.
+
+        English is the exception: its own encoder ignores case, and its saved taggers always have.
+        """
+        if "piece_signals" not in self._weights:
+            return np.zeros((len(forms), 0), np.float32)
+        of_pieces = self._weights["piece_signals"]
+        signals = in_lower_case.mean(of_pieces)
+        if self._language is not ENGLISH:
+            rows = [row for row, form in enumerate(forms) if form != form.lower()]
+            signals[rows] = Pieces.of_forms([forms[row] for row in rows], self._tokenizer).mean(of_pieces)
+        return signals

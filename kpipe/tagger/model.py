@@ -1,7 +1,9 @@
 """A trained tagger. It runs in numpy, so it starts in a fraction of the time that torch takes."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
@@ -16,6 +18,7 @@ from kpipe.extraction.scorer import SCORER_FILE, Evidence, Scorer
 from kpipe.extraction.spans import join_runs
 from kpipe.extraction.symbols import Symbols
 from kpipe.languages import ENGLISH, Language, find_language
+from kpipe.system.extra_workers import map_with_extra_workers
 from kpipe.system.parallel import map_on_threads
 from kpipe.tagger.form_table import FormTable
 from kpipe.tagger.lstm import BiLSTM
@@ -28,6 +31,18 @@ from kpipe.text.words import Words
 WINDOW_WORDS = 64
 _BATCH_WORDS = 16_384  # fewer than a `FormTable` has rows
 _BATCH_WINDOWS = 1024
+
+
+class _Source(NamedTuple):
+    """The folder that a tagger was read from, with the size and time that its weights' files had."""
+
+    folder: Path
+    stamps: tuple[tuple[int, int], ...]
+
+    @classmethod
+    def of(cls, folder: Path) -> "_Source":
+        files = map(Path.stat, sorted(folder.glob("*.safetensors")))
+        return cls(folder.resolve(), tuple((file.st_size, file.st_mtime_ns) for file in files))
 
 
 class Tagger(Extractor):
@@ -51,6 +66,7 @@ class Tagger(Extractor):
     ) -> None:
         self.scorer, self.language, self.reads_titles = scorer, language, scorer is not None
         self._weights, self._tokenizer = weights, tokenizer
+        self._source: _Source | None = None
         self._lstm = BiLSTM(weights)
         self._form_table = FormTable(weights, self._lstm, tokenizer, language)
 
@@ -63,14 +79,16 @@ class Tagger(Extractor):
         """
         language = find_language(read_config(folder).get("language", ENGLISH.code))
         try:
+            source = _Source.of(folder)
             weights = load_file(folder / "model.safetensors")
             tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             has_scorer = len(weights["output.bias"]) > CLASSES.start
-            return cls(
-                weights, tokenizer, Scorer.load(folder / SCORER_FILE) if has_scorer else None, language
-            )
+            scorer = Scorer.load(folder / SCORER_FILE) if has_scorer else None
+            tagger = cls(weights, tokenizer, scorer, language)
         except Exception as error:  # tokenizers raises nothing narrower
             raise InputError(f"The tagger in {folder} is incomplete or damaged: {error}") from error
+        tagger._source = source
+        return tagger
 
     def save(self, folder: Path) -> None:
         """Write its files into a folder that exists."""
@@ -90,8 +108,15 @@ class Tagger(Extractor):
         return self.scorer.rank(words, outputs[:, CLASSES].argmax(1), evidence, self.vocabulary)
 
     def rank_chunks(self, chunks: Iterator[list[str]]) -> Iterator[Ranking]:
-        """`rank` for each chunk, in order, on all cores."""
-        return map_on_threads(self.rank, chunks)
+        """`rank` for each chunk, in order, on all cores.
+
+        Half of the work holds Python's lock, so other processes gain more than threads. They read the
+        tagger from its folder; a vocabulary would have to be sent with each chunk.
+        """
+        if self._source is None or self.vocabulary:
+            return map_on_threads(self.rank, chunks)
+        in_worker = partial(_rank_in_worker, self._source)
+        return map_with_extra_workers(self.rank, chunks, in_worker=in_worker, first_item=[""])
 
     def form_vectors(self, forms: list[str]) -> Floats:
         """The mean of each spelling's word-piece vectors."""
@@ -111,6 +136,18 @@ class Tagger(Extractor):
             outputs[own_words] = self._lstm(table.gate_inputs, rows, lengths)
             spelling[own_words] = table.signals.take(rows, axis=0)
         return outputs, spelling
+
+
+def _rank_in_worker(source: _Source, texts: list[str]) -> Ranking:
+    return _load_unchanged(source).rank(texts)
+
+
+@lru_cache(maxsize=2)
+def _load_unchanged(source: _Source) -> Tagger:
+    tagger = Tagger.load(source.folder)
+    if _Source.of(source.folder) != source:
+        raise InputError(f"The tagger in {source.folder} has been replaced since it was loaded.")
+    return tagger
 
 
 def _rank_keyword_runs(words: Words, outputs: Floats) -> Ranking:

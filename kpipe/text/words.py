@@ -1,20 +1,22 @@
 """Splitting texts into words, held as flat arrays so that later steps need no loop over them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, count
-from operator import methodcaller
 
 import numpy as np
 import regex
 
 from kpipe.languages import ENGLISH, Language
 from kpipe.languages.language import UNSPACED_LETTER
-from kpipe.text.acronyms import MAX_LONG_FORM_WORDS, is_acronym, long_form_length
+from kpipe.text.acronyms import MAX_LONG_FORM_WORDS, long_form_length
 from kpipe.text.arrays import Bools, Ints, bounds_of, row_of_each
-from kpipe.text.inflections import REMEMBERED_FORMS, word_key
+from kpipe.text.inflections import word_key
+from kpipe.text.key_hashes import KeyHashes
+from kpipe.text.traits import Traits
 
 _BREAK = re.compile("[\t\n\v\f\r\x85\u2028\u2029]\\s*")
 _UNSPACED = regex.compile(UNSPACED_LETTER)
@@ -53,7 +55,8 @@ class Words:
         cls, texts: Sequence[str], language: Language = ENGLISH, *, word: regex.Pattern[str] | None = None
     ) -> "Words":
         """Split texts by the language's rules, or by `word`: one group that matches all but white space."""
-        parts = [(word or language.word).split(text) for text in texts]  # gap, word, gap, …, word, gap
+        # Gap, word, gap, …, word, gap. By default `regex` would let go of Python's lock for each word.
+        parts = [(word or language.word).split(text, concurrent=False) for text in texts]
         if language.segment:
             parts = [_segmented(part, language.segment) for part in parts]
         bounds = bounds_of([len(part) // 2 for part in parts])
@@ -61,7 +64,7 @@ class Words:
         offsets = bounds_of(np.fromiter(map(len, pairs), np.int64, len(pairs)))
         origins = np.repeat(offsets[2 * bounds[:-1]], np.diff(bounds))
         spellings = pairs[1::2]
-        ids = dict(zip(dict.fromkeys(spellings), count()))
+        ids: dict[str, int] = defaultdict(count().__next__)  # a new spelling gets the next number
         form_ids = np.fromiter(map(ids.__getitem__, spellings), np.int64, len(spellings))
         return cls(
             language, texts, list(ids), form_ids, offsets[1::2] - origins, offsets[2::2] - origins, bounds
@@ -94,14 +97,24 @@ class Words:
         return passed[self.form_ids]
 
     @cached_property
+    def traits(self) -> Traits:
+        """What each word's spelling says of it."""
+        return Traits.of(self.forms, self.form_ids, self.language)
+
+    @property
     def is_content(self) -> Bools:
         """Which words may be part of a phrase."""
-        return self.where(_remembered(self.language.is_content))
+        return self.traits.is_content
 
     @cached_property
     def keys(self) -> list[str]:
         """For each form, what it shares with its other spellings: see `word_key`."""
         return list(map(word_key(self.language), self.forms))
+
+    @cached_property
+    def key_hashes(self) -> KeyHashes:
+        """Each word's key, as a number."""
+        return KeyHashes.of(self.forms, self.form_ids, self.language)
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -141,31 +154,31 @@ class Words:
     @cached_property
     def opens_sentence(self) -> Bools:
         """Which words start a sentence, by a quick rule."""
-        language = self.language
-        after_stop = np.roll(self.where(language.sentence_ends.__contains__), 1)
-        after_abbreviation = np.roll(self.where(methodcaller("endswith", tuple(language.sentence_ends))), 1)
+        after_stop, after_abbreviation = np.roll(self.traits.is_stop, 1), np.roll(self.traits.ends_in_stop, 1)
         return self.opens_block | after_stop | (after_abbreviation & self.is_capitalised & ~self.is_content)
 
-    @cached_property
+    @property
     def is_capitalised(self) -> Bools:
         """Which words begin with a capital."""
-        return self.where(lambda form: form[0].isupper())
+        return self.traits.is_capitalised
 
-    @cached_property
+    @property
     def is_acronym(self) -> Bools:
         """Which words are written as acronyms."""
-        return self.where(_remembered(is_acronym))
+        return self.traits.is_acronym
 
     @cached_property
     def long_forms(self) -> Ints:
         """Where "long form (LF)" defines an acronym: a row of first words, and one of the brackets."""
-        found = []
-        is_defining = self.where("(".__eq__)[:-1] & self.is_acronym[1:] & ~self.opens_block[1:]
+        found, key = [], word_key(self.language)
+        is_defining = self.traits.is_bracket[:-1] & self.is_acronym[1:] & ~self.opens_block[1:]
         for bracket in np.flatnonzero(is_defining).tolist():
             first = bracket
             while bracket - first < MAX_LONG_FORM_WORDS and not self.opens_sentence[first]:
                 first -= 1
-            *before, _, acronym = (self.keys[form] for form in self.form_ids[first : bracket + 2])
+            *before, _, acronym = (
+                key(self.forms[form]) for form in self.form_ids[first : bracket + 2].tolist()
+            )
             if n_words := long_form_length(acronym, before, self.is_content[first:bracket].tolist()):
                 found.append((bracket - n_words, bracket))
         return np.array(found, np.int64).reshape(-1, 2).T
@@ -187,11 +200,6 @@ def _segmented(parts: list[str], segment: Callable[[str], list[str]]) -> list[st
         first, *others = segment(run) if _UNSPACED.match(run) else [run]
         cut += [gap, first, *chain.from_iterable(("", word) for word in others)]
     return [*cut, parts[-1]]
-
-
-@cache
-def _remembered(test: Callable[[str], bool]) -> Callable[[str], bool]:
-    return lru_cache(REMEMBERED_FORMS)(test)
 
 
 def _is_wrapped(gap: re.Match[str]) -> bool:

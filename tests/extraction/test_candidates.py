@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 from kpipe.extraction.candidates import find_candidates, noun_phrases
 from kpipe.extraction.features import Features
+from kpipe.extraction.phrases import Phrases
+from kpipe.extraction.spans import Spans, subspans
 from kpipe.extraction.symbols import word_classes
 from kpipe.languages import ENGLISH
 from kpipe.text.tags import analyse
@@ -73,3 +75,14 @@ def test_a_texts_candidates_and_features_do_not_depend_on_its_neighbours(tagged)
         return list(zip(features.phrases.stems, table, strict=True))
 
     assert rows(tagged) == [row for text in tagged for row in rows([text])]
+
+
+@given(st.lists(st.lists(st.sampled_from(["ant", "Ants", "ant-hill", "hill", "-", "hills"])), max_size=3))
+def test_mentions_are_grouped_exactly_as_their_keys_are(texts):
+    words = Words.split([" ".join(text) for text in texts])
+    spans = subspans(Spans(words.bounds[:-1], words.bounds[1:]), 4)
+    keys = [" ".join(" ".join(words.spread(words.keys)[a:b]).split()) for a, b in zip(*spans, strict=True)]
+    in_texts = list(zip(words.text_ids[spans.first].tolist(), keys, strict=True))
+    distinct, phrases = list(dict.fromkeys(in_texts)), Phrases(words, spans)
+    assert phrases.of_mention.tolist() == list(map(distinct.index, in_texts))
+    assert phrases.stems == [key for _, key in distinct]
