@@ -29,5 +29,6 @@ FORMATS = {
     "docbin": ExportFormat("corpus", "kpipe.export.corpus_to_docbin:write"),
     "paper": ExportFormat("corpus", "kpipe.export.corpus_to_paper:write"),
     "model": ExportFormat("model", "kpipe.storage.artifacts:Artifact.copy_to"),
+    "runtime": ExportFormat("model", "kpipe.export.runtime:write"),
 }
 DEFAULT_FORMATS = {"corpus": "parquet", "model": "model"}

@@ -91,6 +91,7 @@ def test_only_wikipedias_text_gets_its_licence(cli, run, encoder, tmp_path, host
     ("arguments", "cause"),
     [
         (["best", "--top", "3"], "not to a model"),
+        (["best", "--format", "runtime"], "Only a tagger"),
         (["wiki", "--min-score", "nan"], "must be a number"),
         (["wiki", "--min-score", "1e9"], "No phrase"),
     ],
