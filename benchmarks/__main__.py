@@ -11,6 +11,8 @@ PARTS = {
     "accuracy": accuracy.tables,
     "languages": languages.tables,
     "extraction": extraction.tables,
+    "variants": extraction.variants,
+    "peers": extraction.accuracy,
     "cleaning": pipeline.cleaning,
     "readers": readers.tables,
     "flow": pipeline.flow,

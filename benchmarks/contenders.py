@@ -2,8 +2,12 @@
 
 import os
 import re
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
+from itertools import chain
+from multiprocessing import get_context
 from unittest.mock import patch
 
 import kpipe
@@ -65,6 +69,20 @@ def yake() -> Extract:
     return lambda texts: [[phrase for phrase, _ in model.extract_keywords(text)] for text in texts]
 
 
+def yake_rust() -> Extract:
+    from yake_rust import Yake
+
+    model = Yake(language="en")
+    return lambda texts: [[phrase for phrase, _ in model.get_n_best(text, n=N_PREDICTIONS)] for text in texts]
+
+
+def rapid_textrank() -> Extract:
+    from rapid_textrank import BaseTextRank
+
+    model = BaseTextRank(top_n=N_PREDICTIONS, language="en")
+    return lambda texts: [[found.text for found in model.extract_keywords(text).phrases] for text in texts]
+
+
 def plain_bert() -> Extract:
     """The encoder alone, in fp32, in batches of 32 sorted by length. It gives no phrases."""
     import torch
@@ -89,8 +107,37 @@ CONTENDERS: dict[str, Callable[[], Extract]] = {
     "KeyBERT": keybert,
     "KeyBERT, noun phrases": keybert_noun_phrases,
     "tagger": partial(of_kpipe, "sample"),
+    "yake-rust": yake_rust,
+    "rapid-textrank": rapid_textrank,
     "YAKE": yake,
     "noun-phrases": partial(of_kpipe, "noun-phrases"),
     "cosine": partial(of_kpipe, "cosine"),
     "plain BERT-base": plain_bert,
 }
+_ON_ONE_CORE = ("yake-rust", "rapid-textrank", "YAKE")  # they take one text at a time
+_PARTS_PER_CORE = 8
+
+
+@contextmanager
+def on_cores(name: str, n_cores: int) -> Iterator[Extract]:
+    """A contender. One that uses a single core by itself gets a process on each."""
+    if n_cores == 1 or name not in _ON_ONE_CORE:
+        yield CONTENDERS[name]()
+        return
+    with ProcessPoolExecutor(n_cores, get_context("spawn")) as pool:
+
+        def extract(texts: list[str]) -> list[list[str]]:
+            size = max(1, len(texts) // (_PARTS_PER_CORE * n_cores))
+            parts = (texts[start : start + size] for start in range(0, len(texts), size))
+            return list(chain.from_iterable(pool.map(partial(_extract, name), parts)))
+
+        yield extract
+
+
+def _extract(name: str, texts: list[str]) -> list[list[str]]:
+    return _loaded(name)(texts)
+
+
+@cache
+def _loaded(name: str) -> Extract:
+    return CONTENDERS[name]()

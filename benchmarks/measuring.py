@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import multiprocessing
+import os
 import random
 import resource
 import subprocess
@@ -8,12 +9,15 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
+from unittest.mock import patch
 from xml.sax.saxutils import escape
 
 from kpipe.corpus.drops import Drops
 from kpipe.system.downloads import WIKIPEDIA_SAMPLE
+from kpipe.system.parallel import THREAD_VARIABLES
 from kpipe.wikipedia.cleaning import clean_wikitext
 from kpipe.wikipedia.dump import Dump
 
@@ -45,6 +49,18 @@ def in_own_process(work: Callable[..., R], *arguments: object) -> R:
         return process.submit(work, *arguments).result()
 
 
+@contextmanager
+def limited_to_cores(count: int) -> Iterator[None]:
+    """Processes that start within the block compute on so many cores. On Linux they can use no others."""
+    with ExitStack() as undo:
+        undo.enter_context(patch.dict(os.environ, dict.fromkeys(THREAD_VARIABLES, str(count))))
+        if sys.platform == "linux":
+            allowed = os.sched_getaffinity(0)
+            os.sched_setaffinity(0, sorted(allowed)[:count])
+            undo.callback(os.sched_setaffinity, 0, allowed)
+        yield
+
+
 def peak_megabytes() -> int:
     if sys.platform == "linux":  # where getrusage counts the memory of the parent too
         return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) // 1024
@@ -57,11 +73,13 @@ def command(*arguments: object, stdin: str = "") -> None:
     )
 
 
+def sample_pages() -> list[list[str]]:
+    """The sentences of each page of the Wikipedia sample."""
+    return [clean_wikitext(page.wikitext) for page in Dump(WIKIPEDIA_SAMPLE.fetch(), Drops())]
+
+
 def sample_sentences(n: int) -> list[str]:
-    pages = Dump(WIKIPEDIA_SAMPLE.fetch(), Drops())
-    return random.Random(0).sample(
-        [sentence for page in pages for sentence in clean_wikitext(page.wikitext)], n
-    )
+    return random.Random(0).sample([sentence for page in sample_pages() for sentence in page], n)
 
 
 def write_dump(path: Path, megabytes: float) -> Path:
