@@ -48,7 +48,7 @@ class KeyHashes(NamedTuple):
 def _powers(base: int, rising_exponents: Ints) -> Hashes:
     factors = np.full(rising_exponents[-1] + 1, base, np.uint64)
     factors[0] = 1
-    return np.cumprod(factors)[rising_exponents]
+    return np.cumprod(factors, dtype=np.uint64)[rising_exponents]
 
 
 @cache

@@ -1,11 +1,14 @@
 """Words as the word pieces of an encoder's vocabulary."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import regex
 from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
+from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from kpipe.languages.language import UNSPACED_LETTER
 from kpipe.text.arrays import Floats, Ints, bounds_of, ranges, row_sums
@@ -32,9 +35,8 @@ class Pieces:
 
     @classmethod
     def _of(cls, spellings: list[str], tokenizer: Tokenizer) -> "Pieces":
-        encodings = tokenizer.encode_batch_fast(spellings, add_special_tokens=False)
         blank = tokenizer.encode(" _", add_special_tokens=False).ids
-        rows = [encoding.ids[:MAX_PIECES] or blank for encoding in encodings]
+        rows = [ids[:MAX_PIECES] or blank for ids in _encoded(spellings, tokenizer)]
         if (space := tokenizer.token_to_id(_SPACE_PIECE)) is not None:
             for spelling, row in zip(spellings, rows, strict=True):
                 if row[0] == space and len(row) > 1 and _UNSPACED.search(spelling):
@@ -63,3 +65,17 @@ class Pieces:
         sums = row_sums(of_pieces.take(self.ids, axis=0).astype(np.float32, copy=False), self.bounds)
         sums /= self.counts.astype(np.float32)[:, None]
         return sums
+
+
+def _encoded(spellings: list[str], tokenizer: Tokenizer) -> Iterator[list[int]]:
+    """Each one's ids. To BERT's tokenizers most words are one piece, which is far quicker to look up."""
+    whole: list[int | None] = [None] * len(spellings)
+    if isinstance(tokenizer.model, WordPiece) and isinstance(tokenizer.pre_tokenizer, BertPreTokenizer):
+        whole = [
+            tokenizer.token_to_id(word) if word.isascii() and word.isalpha() and word.islower() else None
+            for word in map(str.lstrip, spellings)
+        ]
+    others = [spelling for spelling, piece in zip(spellings, whole, strict=True) if piece is None]
+    encodings = iter(tokenizer.encode_batch_fast(others, add_special_tokens=False))
+    for piece in whole:
+        yield next(encodings).ids if piece is None else [piece]
