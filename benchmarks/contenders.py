@@ -32,11 +32,10 @@ def keybert() -> Extract:
 
 def keybert_noun_phrases() -> Extract:
     """PatternRank's candidates, adjectives followed by nouns, from spaCy's tagger alone."""
+    import spacy
     from sklearn.feature_extraction.text import CountVectorizer
 
-    from kpipe.text.tags import load_pipeline
-
-    nlp = load_pipeline(ENGLISH.pipeline, False)
+    nlp = spacy.load(ENGLISH.pipeline.fetch(), enable=["tok2vec", "tagger"])
 
     def options(texts: list[str]) -> dict[str, object]:
         found = {}

@@ -56,8 +56,8 @@ class Encoder:
         self._checkpoint = checkpoint
         self._device = self.network.embeddings.device  # "cuda" alone may mean another GPU on another thread
         self._guard = MemoryGuard()
-        # On a CPU below float32, each new size of batch compiles a kernel that is kept, so sizes are few.
-        self._pieces_step = 1 if hardware.precision == "float32" else min(64, window_pieces)
+        # On a CPU, each new size of batch compiles a kernel that is kept, so sizes are few.
+        self._pieces_step = min(16 if hardware.precision == "float32" else 64, window_pieces)
 
     def attention(self, windows: Windows, heads: Sequence[Head]) -> Floats:
         """The attention that each word receives, a column a head. An average piece receives 1."""
@@ -117,7 +117,7 @@ class Encoder:
 
     def _finite(self, compute: Callable[[], Tensor]) -> Tensor:
         """What `compute` gets from the network, which is loaded again in float32 if float16 overflows."""
-        was_float16 = self.network.embeddings.dtype == torch.float16
+        was_float16 = self.hardware.precision == "float16"
         with attention_kernels(self._device):
             values = compute()
         if values.isfinite().all():
@@ -126,8 +126,9 @@ class Encoder:
         if not was_float16:
             raise InputError(f"The encoder {name!r} gives NaN or infinity: its weights may be damaged.")
         logging.getLogger(__name__).warning("The encoder %r overflows float16: going on in float32.", name)
-        self.hardware = Hardware(str(self._device), "float32")
-        self.network = load_network(self._checkpoint.folder, self.hardware)
+        hardware = Hardware(str(self._device), "float32")
+        self.network = load_network(self._checkpoint.folder, hardware)
+        self.hardware = hardware  # last, since other threads tell the network's precision by it
         return self._finite(compute)
 
     def _tensor(self, array: Ints) -> Tensor:

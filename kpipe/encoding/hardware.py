@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -40,7 +40,7 @@ class Hardware:
     def detect(cls, *, int8: bool = False) -> "Hardware":
         """CUDA in half precision if there is one; else the CPU, in bf16 only if it has it.
 
-        A model that is known to keep its results in `int8` gets that on other x86 CPUs.
+        A model that is known to keep its results in `int8` gets that on other x86 CPUs, where it is faster.
 
         Raises:
             InputError: If `KPIPE_DEVICE` or `KPIPE_PRECISION` asks for what this machine cannot do.
@@ -53,13 +53,13 @@ class Hardware:
         if torch.get_num_threads() > n_cores():  # torch does not know of a container's quota
             torch.set_num_threads(n_cores())
         features = torch.cpu.get_capabilities()
-        has_int8 = device == "cpu" and features.get("avx2")
+        has_int8 = has_onednn(device)
         if device != "cpu":
             fastest = "float16"
         elif features.get("avx512_bf16") or features.get("amx_bf16"):
             fastest = "bfloat16"
         else:
-            fastest = "int8" if int8 and has_int8 else "float32"
+            fastest = "int8" if int8 and has_int8 and not _is_first_zen(features) else "float32"
         precision = settings.precision() or fastest
         if precision not in _PRECISIONS:
             raise unknown("KPIPE_PRECISION", precision, _PRECISIONS)
@@ -81,6 +81,17 @@ class Hardware:
     def is_cpu(self) -> bool:
         """Whether the device is the CPU."""
         return self.device == "cpu"
+
+
+def has_onednn(device: str) -> bool:
+    """Whether a device is an x86 CPU with AVX2, for which torch has oneDNN's kernels."""
+    has_avx2 = device == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
+    return has_avx2 and torch.backends.mkldnn.is_available()
+
+
+def _is_first_zen(features: Mapping[str, object]) -> bool:
+    """AMD's CPUs before Zen 2 multiply integers no faster than floats. They have SSE4a, and no CLWB."""
+    return bool(features.get("sse4a")) and not features.get("clwb")
 
 
 @cache

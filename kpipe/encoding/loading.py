@@ -8,9 +8,10 @@ from tokenizers import Tokenizer
 
 from kpipe.encoding.any_transformer import TransformersNetwork, quiet_transformers
 from kpipe.encoding.checkpoints import Checkpoint
-from kpipe.encoding.hardware import Hardware
+from kpipe.encoding.hardware import Hardware, has_onednn
 from kpipe.encoding.networks import Network
-from kpipe.encoding.packed_bert import Int8Bert, PackedBert
+from kpipe.encoding.packed_bert import PackedBert
+from kpipe.encoding.x86_bert import Float32Bert, Int8Bert
 from kpipe.errors import InputError
 
 
@@ -31,7 +32,10 @@ def load_network(folder: Path, hardware: Hardware) -> Network:
         )
         if not is_plain_bert:
             return TransformersNetwork(folder, hardware)
-        return (Int8Bert if hardware.precision == "int8" else PackedBert)(folder, hardware)
+        if hardware.precision == "int8":
+            return Int8Bert(folder, hardware)
+        is_x86_float32 = hardware.precision == "float32" and has_onednn(hardware.device)
+        return (Float32Bert if is_x86_float32 else PackedBert)(folder, hardware)
     except InputError:
         raise
     except (ValueError, KeyError, SafetensorError) as error:

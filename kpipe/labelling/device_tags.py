@@ -1,21 +1,23 @@
-"""spaCy's part-of-speech tagger on the encoder's device, with the same weights and no CuPy.
+"""spaCy's part-of-speech tagger or morphologizer on the encoder's device, with the same weights and no CuPy.
 
 Its first layer needs no context, so spaCy runs that once for each spelling. The convolutions over it run
 in torch. That is quicker on a CPU too, and with a GPU it leaves the feeders a fifth of the work.
 """
 
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
+from spacy.attrs import intify_attr
 from spacy.language import Language as Pipeline
+from spacy.morphology import Morphology
 from spacy.pipeline import TrainablePipe
-from spacy.tokens import Doc
 from thinc.api import Model
 
 from kpipe.encoding.memory import MemoryGuard
+from kpipe.labelling.first_layer import FEATURES, FirstLayer
 from kpipe.text.arrays import Floats, Ints, bounds_of, ranges
-from kpipe.text.tags import WINDOW_WORDS, Tags
+from kpipe.text.tags import WINDOW_WORDS, Tags, penn_tag
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
 
@@ -41,27 +43,36 @@ class EmbeddedWords(NamedTuple):
 
 
 def can_tag_on_device(nlp: Pipeline) -> bool:
-    """Whether a pipeline is only a convolutional tagger with Penn tags, as the English ones are."""
-    if nlp.pipe_names != ["tok2vec", "tagger"] or "NN" not in nlp.pipe_labels["tagger"]:
+    """Whether a pipeline is only a convolutional tagger or morphologizer, as each language's own is."""
+    if nlp.pipe_names not in (["tok2vec", "tagger"], ["tok2vec", "morphologizer"]):
         return False
     tok2vec, tagger = (nlp.get_pipe_config(name)["model"] for name in nlp.pipe_names)
     parts = (tok2vec.get("embed", {}), tok2vec.get("encode", {}), tagger, tagger.get("tok2vec", {}))
-    return [part.get("@architectures") for part in parts] == [
+    is_convolutional = [part.get("@architectures") for part in parts] == [
         "spacy.MultiHashEmbed.v2",
         "spacy.MaxoutWindowEncoder.v2",
         "spacy.Tagger.v2",
         "spacy.Tok2VecListener.v1",
-    ] and tok2vec["encode"]["window_size"] == 1
+    ]
+    return (
+        is_convolutional
+        and bool(nlp.pipe_labels.get(nlp.pipe_names[1]))
+        and tok2vec["encode"]["window_size"] == 1
+        and FEATURES.issuperset(map(intify_attr, tok2vec["embed"]["attrs"]))
+    )
 
 
 def embed_words(words: Words, nlp: Pipeline) -> EmbeddedWords:
     """The part of the tagging that runs on a CPU."""
     has_space = ~np.roll(words.is_glued, -1)
     keys, rows = np.unique(2 * words.form_ids + has_space, return_inverse=True)
-    distinct = Doc(nlp.vocab, [words.forms[form] for form in (keys // 2).tolist()], (keys % 2 > 0).tolist())
-    first_layer = _network(nlp, "tok2vec").get_ref("embed")
-    vectors = first_layer.predict([distinct])[0] if len(words) else np.zeros((0, 0), np.float32)
-    return EmbeddedWords(vectors, rows, cut_windows(words, WINDOW_WORDS))
+    spellings = [(words.forms[key // 2], key % 2 > 0) for key in keys.tolist()]
+    return EmbeddedWords(_first_layer(nlp)(spellings), rows, cut_windows(words, WINDOW_WORDS))
+
+
+@cache
+def _first_layer(nlp: Pipeline) -> FirstLayer:
+    return FirstLayer(nlp.vocab, _network(nlp, "tok2vec").get_ref("embed"))
 
 
 class DeviceTagger:
@@ -77,10 +88,14 @@ class DeviceTagger:
 
         self._tensor = partial(torch.tensor, device=torch.empty(0, device=device).device)
         layers = list(_network(nlp, "tok2vec").get_ref("encode").walk(order="dfs_pre"))
-        self._maxouts = [self._weights(layer, "W", "b") for layer in layers if layer.name == "maxout"]
+        maxouts = [self._weights(layer, "W", "b") for layer in layers if layer.name == "maxout"]
+        # With the pieces outermost, their maximum is taken over whole rows, which is far quicker.
+        self._maxouts = [
+            (weight.transpose(0, 1).contiguous(), bias.T.contiguous()) for weight, bias in maxouts
+        ]
         self._norms = [self._weights(layer, "G", "b") for layer in layers if layer.name == "layernorm"]
-        self._output = self._weights(_network(nlp, "tagger").get_ref("softmax"), "W", "b")
-        self._names = np.array(nlp.pipe_labels["tagger"], np.str_)
+        self._output = self._weights(_network(nlp, nlp.pipe_names[1]).get_ref("softmax"), "W", "b")
+        self._names = np.array(_penn_tags(nlp), np.str_)
         self._guard = MemoryGuard()
 
     def __call__(self, embedded: EmbeddedWords) -> Tags:
@@ -110,11 +125,19 @@ class DeviceTagger:
             padded = functional.pad(hidden, (0, 0, 1, 1))
             context = hstack([padded[:-2], hidden, padded[2:]])
             pieces = functional.linear(context, weight.flatten(0, 1), bias.flatten()).unflatten(1, bias.shape)
-            hidden = hidden + functional.layer_norm(pieces.amax(2), hidden.shape[1:], *norm, _EPSILON)
+            hidden = hidden + functional.layer_norm(pieces.amax(1), hidden.shape[1:], *norm, _EPSILON)
         return words, functional.linear(hidden[places], *self._output).argmax(1).cpu().numpy()
 
     def _weights(self, layer: "Model[Any, Any]", weight: str, bias: str) -> "tuple[Tensor, Tensor]":
         return self._tensor(layer.get_param(weight)), self._tensor(layer.get_param(bias))
+
+
+def _penn_tags(nlp: Pipeline) -> list[str]:
+    """One for each of the network's classes. A morphologizer's are like `POS=VERB|VerbForm=Part`."""
+    if "tagger" in nlp.pipe_names:
+        return list(map(penn_tag, nlp.pipe_labels["tagger"]))
+    labels = nlp.pipe_labels["morphologizer"]
+    return [penn_tag(Morphology.feats_to_dict(label).get("POS", ""), label) for label in labels]
 
 
 def _network(nlp: Pipeline, component: str) -> "Model[Any, Any]":

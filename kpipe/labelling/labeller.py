@@ -9,13 +9,11 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from spacy.language import Language as Pipeline
 
 from kpipe.encoding.windows import Windows
 from kpipe.extraction.extractor import Extractor
 from kpipe.extraction.phrases import Ranking
 from kpipe.extraction.scorer import Evidence
-from kpipe.labelling.device_tags import DeviceTagger, EmbeddedWords, can_tag_on_device, embed_words
 from kpipe.labelling.feeders import map_around_device, n_feeders
 from kpipe.languages import ENGLISH, Language
 from kpipe.system.parallel import map_on_threads, may_start_processes
@@ -24,14 +22,17 @@ from kpipe.text.pieces import Pieces
 from kpipe.text.tags import Syntax, Tags, analyse, load_pipeline
 from kpipe.text.words import Words
 
-if TYPE_CHECKING:  # feeders import this file, and have no use for torch
+if TYPE_CHECKING:  # a run with nothing to label imports this file, and has no use for torch or spaCy
+    from spacy.language import Language as Pipeline
+
     from kpipe.encoding.encoder import Encoder
+    from kpipe.labelling.device_tags import DeviceTagger, EmbeddedWords
 
 _CPU_CHUNK_CHARACTERS = 6000
 _GPU_CHUNK_CHARACTERS = 100_000
 _MIN_CHUNKS_TO_FEED = 4
 
-_DeviceInputs = tuple[Windows, EmbeddedWords | None]
+_DeviceInputs = tuple[Windows, "EmbeddedWords | None"]
 _DeviceOutputs = tuple[Evidence, Tags | None]
 
 
@@ -64,6 +65,8 @@ class Labeller(Extractor):
     uses_scorer = False  # whether it takes a `scorer`
 
     def __init__(self, encoder: "Encoder", pipeline: str | None = None, language: Language = ENGLISH) -> None:
+        from kpipe.labelling.device_tags import can_tag_on_device
+
         self.encoder = encoder
         self.pipeline = pipeline
         self.language = language
@@ -128,6 +131,8 @@ class Labeller(Extractor):
         )
 
     def _before_device(self, texts: list[str]) -> tuple[Words, _DeviceInputs]:
+        from kpipe.labelling.device_tags import embed_words
+
         words = Words.split(texts, self.language)
         return words, (self._read(words), embed_words(words, self._spacy()) if self.tags_on_device else None)
 
@@ -142,7 +147,7 @@ class Labeller(Extractor):
         _ = ranking.phrases.stems  # a table of labels needs them, and this step runs on every core
         return Labels(**vars(ranking), tags=syntax.tags, evidence=evidence)
 
-    def _tags(self, embedded: EmbeddedWords | None) -> Tags | None:
+    def _tags(self, embedded: "EmbeddedWords | None") -> Tags | None:
         return self._device_tagger(embedded) if embedded else None
 
     def _syntax(self, words: Words, tags: Tags | None) -> Syntax:
@@ -150,18 +155,23 @@ class Labeller(Extractor):
             return analyse(words, self.pipeline, entities=self.uses_entities)
         return Syntax(tags, entities=np.full(len(tags), ""))
 
-    def _spacy(self) -> Pipeline:
+    def _spacy(self) -> "Pipeline":
         return load_pipeline(self.pipeline or self.language.pipeline, self.uses_entities)
 
     @cached_property
-    def _device_tagger(self) -> DeviceTagger:
+    def _device_tagger(self) -> "DeviceTagger":
+        from kpipe.labelling.device_tags import DeviceTagger
+
         return DeviceTagger(self._spacy(), str(self.encoder.network.embeddings.device))
 
     def _without_networks(self) -> Self:
         from torch import Tensor, nn
 
+        from kpipe.labelling.device_tags import DeviceTagger
+        from kpipe.labelling.probe import PieceSignals
+
         light = copy(self)
         for name, value in vars(self).items():
-            if value is self.encoder or isinstance(value, nn.Module | Tensor | DeviceTagger):
+            if value is self.encoder or isinstance(value, nn.Module | Tensor | DeviceTagger | PieceSignals):
                 delattr(light, name)
         return light

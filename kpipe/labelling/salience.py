@@ -46,7 +46,7 @@ class SalienceLabeller(Labeller):
         language: Language = ENGLISH,
         scorer: Scorer | None = None,
     ) -> None:
-        from kpipe.labelling.probe import Probe, piece_signals
+        from kpipe.labelling.probe import PieceSignals, Probe
 
         n_layers, n_heads = encoder.network.n_layers, encoder.network.n_heads
         heads = heads or [(0, head) for head in range(n_heads)]
@@ -61,14 +61,15 @@ class SalienceLabeller(Labeller):
         self.scorer = scorer or default_scorer(language, encoder.weights_id, write_heads(heads))
         if self.scorer.encoder:
             self._probe = Probe.of(self.scorer, "context").to(encoder.hardware.device)
-            self._piece_signals = piece_signals(self.scorer, encoder.network.embeddings)
+            self._piece_signals = PieceSignals(self.scorer, encoder.network.embeddings)
 
     def weigh(self, windows: Windows) -> Evidence:
         """Each word's attention, and its signals if the scorer has probes."""
         if not self.scorer.encoder:
             return Evidence.of_weights(self.mean_attention(self.encoder.attention(windows, self.heads)))
         attention, context = self.encoder.probe(windows, self.heads, self._signals, self.scorer.n_signals)
-        return Evidence(self.mean_attention(attention), context, windows.pieces.mean(self._piece_signals))
+        spelling = windows.pieces.mean(self._piece_signals.table(windows.ids))
+        return Evidence(self.mean_attention(attention), context, spelling)
 
     def phrase(self, words: Words, syntax: Syntax, evidence: Evidence) -> Ranking:
         """Every candidate, with its probability from the scorer."""

@@ -1,24 +1,25 @@
-"""Parts of speech and named entities from spaCy, for words that are already split."""
+"""Parts of speech and named entities from spaCy, for words that are already split.
+
+spaCy, which loads torch, is imported only with a pipeline.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
-from pathlib import Path
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-import spacy
 from numpy.typing import NDArray
-from spacy.language import Language
-from spacy.tokens import Doc
-from thinc.api import NumpyOps
 
 from kpipe.errors import InputError
-from kpipe.languages import ENGLISH
 from kpipe.system.downloads import PackagedFile
 from kpipe.text.arrays import Bools, Ints
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
+
+if TYPE_CHECKING:
+    from spacy.language import Language
 
 WINDOW_WORDS = 400
 _BATCH_WORDS = 2000
@@ -84,6 +85,8 @@ def is_noun_or_adjective(tags: Tags) -> Bools:
 
 def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False) -> Syntax:
     """Tag the words, by default with their language's pipeline. Entities double the cost."""
+    from spacy.tokens import Doc
+
     nlp = load_pipeline(pipeline or words.language.pipeline, entities)
     cuts = cut_windows(words, WINDOW_WORDS)
     spaces = (~np.roll(words.is_glued, -1)).tolist()
@@ -112,7 +115,7 @@ def penn_tag(tag: str, features: str = "") -> str:
     return _AS_PENN.get(tag, tag)
 
 
-def _named(nlp: Language, symbols: Ints, name: Callable[..., str]) -> NDArray[np.str_]:
+def _named(nlp: "Language", symbols: Ints, name: Callable[..., str]) -> NDArray[np.str_]:
     """For each row of spaCy's symbols, what `name` gives for their strings."""
     distinct, inverse = np.unique(symbols, axis=0, return_inverse=True)
     names = [name(*(nlp.vocab.strings[symbol] for symbol in row)) for row in distinct.tolist()]
@@ -120,19 +123,12 @@ def _named(nlp: Language, symbols: Ints, name: Callable[..., str]) -> NDArray[np
 
 
 @cache
-def load_pipeline(name: str | PackagedFile, entities: bool, /) -> Language:
+def load_pipeline(name: str | PackagedFile, entities: bool, /) -> "Language":
     """The pipeline with only the components that are needed, loaded once."""
-    source: str | Path = name if isinstance(name, str) else name.fetch()
+    from thinc.api import NumpyOps
+
     unused = _UNUSED if entities else [*_UNUSED, "ner"]
-    try:
-        if isinstance(name, PackagedFile) and name != ENGLISH.pipeline:
-            # Words come split, so its own tokenizer, which may need a large dictionary, is left out.
-            plain = {"nlp.lang": "xx", "nlp.tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}
-            nlp = spacy.load(source, exclude=[*unused, "tokenizer"], config=plain)
-        else:
-            nlp = spacy.load(source, exclude=unused)
-    except OSError as error:
-        raise InputError(f"KPIPE_SPACY: {name!r} is no installed spaCy pipeline or folder.") from error
+    nlp = _load_users(name, unused) if isinstance(name, str) else _load_packaged(name, unused)
     if not {"token.tag", "token.pos"} & {
         what for pipe in nlp.pipe_names for what in nlp.get_pipe_meta(pipe).assigns
     }:
@@ -143,4 +139,26 @@ def load_pipeline(name: str | PackagedFile, entities: bool, /) -> Language:
     for _, component in nlp.pipeline:
         for layer in component.model.walk() if hasattr(component, "model") else ():
             layer.ops = ops
+    return nlp
+
+
+def _load_users(name: str, unused: list[str]) -> "Language":
+    import spacy
+
+    try:
+        return spacy.load(name, exclude=unused)
+    except OSError as error:
+        raise InputError(f"KPIPE_SPACY: {name!r} is no installed spaCy pipeline or folder.") from error
+
+
+def _load_packaged(package: PackagedFile, unused: list[str]) -> "Language":
+    """Words come split, so its tokenizer and its list of strings, which take most of the time, stay out."""
+    import spacy
+    from spacy.tokenizer import Tokenizer
+
+    spacy.util.registry.tokenizers.register("kpipe.NoRules", func=lambda: lambda nlp: Tokenizer(nlp.vocab))
+    plain = {"nlp.lang": "xx", "nlp.tokenizer": {"@tokenizers": "kpipe.NoRules"}}
+    nlp = spacy.load(package.fetch(), exclude=[*unused, "tokenizer", "strings"], config=plain)
+    for label in chain.from_iterable(nlp.pipe_labels.values()):
+        nlp.vocab.strings.add(label)
     return nlp

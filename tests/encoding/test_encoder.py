@@ -1,3 +1,4 @@
+import pickle
 import shutil
 
 import numpy as np
@@ -39,6 +40,14 @@ def test_packed_batches_match_transformers_on_one_text_at_a_time(tmp_path, kind,
         encoder.pads = as_on_a_gpu
         np.testing.assert_allclose(encoder.attention(windows, HEADS), attention, atol=1e-4)
         np.testing.assert_allclose(encoder.vectors(windows), vectors, atol=1e-4)
+
+
+def test_layers_above_the_last_head_are_never_read(encoder):
+    model = Encoder(Checkpoint.find(encoder), CPU)
+    windows = model.read(Words.split(TEXTS))
+    expected = model.attention(windows, [(1, 0)])
+    assert {names[0].split(".")[2] for names in model.network._linears} == {"0"}
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(model)).attention(windows, [(1, 0)]), expected)
 
 
 def test_an_encoder_in_the_older_layout_gives_the_same(encoder, tmp_path):
@@ -110,6 +119,8 @@ def test_out_of_memory_halves_the_batch_and_changes_no_result(encoder, monkeypat
         ("avx2 avx512_bf16", True, "bfloat16"),
         ("avx2", True, "int8"),
         ("avx2", False, "float32"),
+        ("avx2 sse4a", True, "float32"),
+        ("avx2 sse4a clwb", True, "int8"),
         ("neon", True, "float32"),
     ],
 )

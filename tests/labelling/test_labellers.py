@@ -86,7 +86,7 @@ PIECES = ["Copper wire", " ", ". ", "\r\n", "\n\n", "😀", "cafe\u0301", " the 
 
 @given(texts=st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=3))
 def test_sentence_rows_keep_every_word_and_mention_in_place(encoder, texts):
-    model = kpipe.load(encoder=encoder)
+    model = kpipe.load(encoder=encoder, language="en")
     rows = to_table(model.rank(texts), split=True).to_pylist()
     for i, (text, found) in enumerate(zip(texts, model.extract(texts, top=None), strict=True)):
         own = [row for row in rows if row["text_id"] == i]
