@@ -66,7 +66,7 @@ def embed_words(words: Words, nlp: Pipeline) -> EmbeddedWords:
     """The part of the tagging that runs on a CPU."""
     has_space = ~np.roll(words.is_glued, -1)
     keys, rows = np.unique(2 * words.form_ids + has_space, return_inverse=True)
-    spellings = [(words.forms[key // 2], key % 2 > 0) for key in keys.tolist()]
+    spellings = [(words.language.standard(words.forms[key // 2]), key % 2 > 0) for key in keys.tolist()]
     return EmbeddedWords(_first_layer(nlp)(spellings), rows, cut_windows(words, WINDOW_WORDS))
 
 

@@ -9,7 +9,6 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from kpipe.text.arrays import Floats
-from kpipe.text.tags import as_tagged
 
 FEATURES = {NORM, PREFIX, SUFFIX, SHAPE, SPACY, IS_SPACE}
 _MAX_SPELLINGS = 2**16  # which take 45 MB; then it starts again
@@ -39,7 +38,7 @@ class _Spellings:
 
     def __init__(self, vocab: Vocab, spellings: list[Spelling]) -> None:
         self.vocab: Any = vocab
-        self._forms = [as_tagged(form) for form, _ in spellings]
+        self._forms = [form for form, _ in spellings]
         self._has_space = [has_space for _, has_space in spellings]
 
     def __len__(self) -> int:

@@ -2,7 +2,13 @@
 
 from kpipe.languages.language import Language
 from kpipe.languages.shared.grammars import FunctionWords, head_first
-from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, replacements, word_pattern
+from kpipe.languages.shared.words import (
+    RUN_OF_LETTERS,
+    endings,
+    replacements,
+    straight_apostrophes,
+    word_pattern,
+)
 from kpipe.system.downloads import spacy_pipeline_package
 
 _STOP_WORDS = """
@@ -51,6 +57,7 @@ LANGUAGE = Language(
         elided="c d j l m n s t qu jusqu lorsqu puisqu quoiqu",
         whole="(?i:c['’]est-à-dire)",
     ),
+    standardise=straight_apostrophes,
     stop_words=frozenset(_STOP_WORDS.split()),
     inflections=endings(_INFLECTIONS),
     spellings=replacements(_SPELLINGS),

@@ -26,7 +26,8 @@ class Language:
         code: Its ISO 639-1 code, which also chooses the sentence splitter's rules.
         word: One group that matches every word and mark.
         segment: In a script without spaces, `word` matches long runs. This cuts each match into its words.
-        requirements: The packages that `segment` needs.
+        standardise: From a word as written to the spelling that the pipeline, the stop words and keys have.
+        requirements: The packages that those two need.
         sentence_ends: The marks that end a sentence.
         stop_words: Words that no phrase holds, in lower case.
         contraction: What makes any word with an apostrophe a stop word, such as "n't", in lower case.
@@ -49,6 +50,7 @@ class Language:
     code: str
     word: regex.Pattern[str]
     segment: Callable[[str], list[str]] | None = None
+    standardise: Callable[[str], str] | None = None
     requirements: tuple[str, ...] = ()
     sentence_ends: frozenset[str] = frozenset(".!?。！？")
     stop_words: frozenset[str]
@@ -65,9 +67,13 @@ class Language:
     scorers: Sequence[Path] = _MULTILINGUAL_SCORERS
     hard_cases: str
 
+    def standard(self, form: str) -> str:
+        """A word in the spelling that `standardise` gives, if the language has one."""
+        return self.standardise(form) if self.standardise else form
+
     def is_stop_word(self, form: str) -> bool:
         """Whether the word is a stop word, or several with slashes. Acronyms such as "US" are not."""
-        lower = form.lower().replace("’", "'")
+        lower = self.standard(form).lower().replace("’", "'")
         if "'" in lower:
             return lower in self.stop_words or bool(self.contraction.search(lower))
         return self.stop_words.issuperset(lower.split("/")) and not (len(form) > 1 and form.isupper())

@@ -1,5 +1,7 @@
 """Chinese, in simplified or traditional characters."""
 
+from functools import cache
+
 from kpipe.languages.language import Language
 from kpipe.languages.shared.grammars import FunctionWords, unspaced
 from kpipe.languages.shared.words import ONE_CHARACTER, word_pattern
@@ -13,27 +15,43 @@ _STOP_WORDS = """
 此外 另外 然后 首先 其次 最后 对于 关于 根据 按照 通过 经过 随着 针对 基于 为了 作为 成为 可以 能够 可能 应该
 需要 必须 已经 正在 没有 不是 就是 具有 进行 之间 之后 之前 以上 以下 以来 目前 当前 现在 什么 如何 怎么 是否
 非常 十分 比较 更加 进一步 主要 分别 包括 本文 笔者 表明 结果表明 提出 采用 利用 得到 认为 有关 相应
-這 該 與 為 於 從 對 將 並 還 過 後 時 會 應 則 個 們 來 沒 較 我們 他們 這個 這些 這種 這樣 一個 一種 許多
-並且 因為 由於 雖然 同時 對於 關於 根據 通過 經過 隨著 為了 作為 成為 能夠 應該 必須 已經 沒有 進行 之間 之後
 """
+_CHARACTERS = range(0x3400, 0xA000)  # all but the rarest
 _FUNCTION_WORDS = FunctionWords(
     of="的 之", ands="和 与 與 及", dates="[年月日] 年代 世[纪紀]", links="[·•・]", prefixes="[不非未无無]"
 )
 
 
 def segment(run: str) -> list[str]:
-    """The words of a run of characters, by jieba's dictionary."""
+    """The words of a run of characters, by jieba's dictionary, which has simplified ones."""
     import rjieba
 
-    words: list[str] = rjieba.cut(run)
-    return words
+    return [run[start:end] for _, start, end in rjieba.tokenize(simplified(run))]
+
+
+def simplified(text: str) -> str:
+    """The text with each traditional character as its simplified one."""
+    return text.translate(_simplifications())
+
+
+@cache
+def _simplifications() -> dict[int, str]:
+    """One character for one, so that offsets hold, and a word reads the same in any context."""
+    from opencc import OpenCC
+
+    characters = list(map(chr, _CHARACTERS))
+    converted = OpenCC("t2s").convert("\n".join(characters)).split("\n")
+    return {
+        ord(old): new for old, new in zip(characters, converted, strict=True) if old != new and len(new) == 1
+    }
 
 
 LANGUAGE = Language(
     code="zh",
     word=word_pattern(),
     segment=segment,
-    requirements=("rjieba",),
+    standardise=simplified,
+    requirements=("opencc", "rjieba"),
     stop_words=frozenset(_STOP_WORDS.split()),
     names_by_tag=True,
     gold_word=ONE_CHARACTER,

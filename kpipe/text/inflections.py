@@ -43,7 +43,7 @@ def word_key(language: Language) -> Callable[[str], str]:
     def key(form: str) -> str:
         if form.isascii() and form.isalnum():
             return uninflected(form)
-        plain = unicodedata.normalize("NFKC", unbroken(form)).replace("’", "'")
+        plain = unicodedata.normalize("NFKC", unbroken(language.standard(form))).replace("’", "'")
         if language.segment:  # by its characters, since a phrase may be cut otherwise in another context
             plain = _UNSPACED.sub(r" \g<0> ", plain)
         return " ".join(map(uninflected, _JOINERS.sub(" ", plain).split()))

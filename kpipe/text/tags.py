@@ -91,7 +91,7 @@ def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False
     cuts = cut_windows(words, WINDOW_WORDS)
     spaces = (~np.roll(words.is_glued, -1)).tolist()
     windows = [slice(*ends) for ends in pairwise(cuts.tolist())]
-    spellings = words.spread(list(map(as_tagged, words.forms)))
+    spellings = words.spread(list(map(words.language.standard, words.forms)))
     found = np.zeros((len(words), 4), np.uint64)
     for batch in length_batches(np.diff(cuts), _BATCH_WORDS):
         rows = [windows[i] for i in batch]
@@ -101,11 +101,6 @@ def analyse(words: Words, pipeline: str | None = None, *, entities: bool = False
     own_tags, universal_tags, features, entity_types = found.T
     tags = np.column_stack([np.where(universal_tags, universal_tags, own_tags), features])
     return Syntax(_named(nlp, tags, penn_tag), _named(nlp, entity_types[:, None], str))
-
-
-def as_tagged(form: str) -> str:
-    """A word as the pipelines know it: they learned "l'" and "dell'" with a straight apostrophe."""
-    return f"{form[:-1]}'" if form.endswith("’") and len(form) > 1 else form
 
 
 def penn_tag(tag: str, features: str = "") -> str:

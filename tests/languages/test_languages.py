@@ -69,6 +69,7 @@ def test_two_forms_of_a_term_share_a_key_that_other_terms_lack(code):
         ("it", "casa", "caso", False),
         ("pt", "acção", "ação", True),
         ("pt", "pacto", "pato", False),
+        ("zh", "神經網絡", "神经网络", True),
         ("ja", "コンピューター", "コンピュータ", True),
         ("ja", "カー", "カ", False),
     ],
@@ -89,6 +90,12 @@ def test_words_are_all_of_a_text_but_its_white_space_at_their_offsets(code, text
 def test_a_run_longer_than_the_segmenter_takes_is_split_whole():
     text = "機械学習" * 10_000
     assert "".join(Words.split([text], find_language("ja")).spellings) == text
+
+
+def test_traditional_chinese_is_cut_and_tagged_as_simplified_and_returned_as_written():
+    model = kpipe.load("noun-phrases", language="zh")
+    (found,) = model.extract(["半導體供應鏈正在改變，這個問題關係到國家經濟。"])
+    assert {"半導體供應鏈", "國家經濟"} <= {phrase.text for phrase in found}
 
 
 def test_a_listed_chinese_term_is_found_however_its_context_cuts_it():

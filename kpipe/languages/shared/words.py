@@ -58,3 +58,8 @@ def endings(rules: Mapping[str, str]) -> list[tuple[regex.Pattern[str], str]]:
 def replacements(rules: Mapping[str, str]) -> list[tuple[regex.Pattern[str], str]]:
     """`Language.spellings` or `Grammar.rewrites`, from patterns and their replacements."""
     return [(regex.compile(pattern), replacement) for pattern, replacement in rules.items()]
+
+
+def straight_apostrophes(form: str) -> str:
+    """A `Language.standardise` for the pipelines that learned "l'" and "dell'" with a typewriter's mark."""
+    return form.replace("’", "'")
