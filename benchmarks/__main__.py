@@ -10,6 +10,7 @@ from kpipe.display.tables import print_records
 PARTS = {
     "accuracy": accuracy.tables,
     "languages": languages.tables,
+    "language-speed": languages.speed,
     "extraction": extraction.tables,
     "variants": extraction.variants,
     "peers": extraction.accuracy,

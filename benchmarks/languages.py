@@ -1,18 +1,20 @@
-"""Accuracy outside English: on the test sets beside the peers, and on Wikipedia's linked terms."""
+"""Accuracy and speed outside English, on the test sets beside the peers, and on linked terms."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import kpipe
 from benchmarks import gold_sets
-from benchmarks.measuring import Table
+from benchmarks.contenders import Extract, of_kpipe
+from benchmarks.measuring import Table, timed
 from kpipe.languages import Language, find_language
 from kpipe.metrics.at_k import N_PREDICTIONS, f1_of_all
+from kpipe.text.windows import chunk_texts
 from kpipe.text.words import Words
 
-Extract = Callable[[list[str]], list[list[str]]]
-
 _MAX_LINKS = 1000
+_TIMED_CHARACTERS = 30_000
 
 
 def tables(data: Path | None) -> Iterator[Table]:
@@ -21,22 +23,39 @@ def tables(data: Path | None) -> Iterator[Table]:
         yield [linked_terms("salience", code, data) for code in gold_sets.LINK_DUMPS if code != "en"]
 
 
+def speed(data: Path | None) -> Iterator[Table]:
+    """Thousands of characters a second, on the first texts of each test set."""
+    if data:
+        yield [_rates(name, data) for name in gold_sets.FOREIGN_TABLES]
+
+
 def row_of(name: str, data: Path) -> dict[str, object]:
     """Each contender's F1@10 on one test set, in percent."""
     language = find_language(name[:2])
     texts, gold = map(list, zip(*gold_sets.table(data, name, "test"), strict=True))
     row: dict[str, object] = {"set": name}
-    for contender, extract in contenders(language).items():
-        row[contender] = 100 * f1_of_all(extract(texts), gold, 10, [language] * len(gold))
+    for contender, load in contenders(language).items():
+        row[contender] = 100 * f1_of_all(load()(texts), gold, 10, [language] * len(gold))
     return row
 
 
-def contenders(language: Language) -> dict[str, Extract]:
+def contenders(language: Language) -> dict[str, Callable[[], Extract]]:
     """kpipe has to tell the language itself. The peers are told it, and get kpipe's words and stop words."""
-    found = {name: _kpipe(name) for name in ("salience", "noun-phrases")}
-    found |= {f"YAKE, n={n}": _yake(language, n) for n in (1, 2, 3)}
-    found["KeyBERT"] = _keybert(language)
+    found = {name: partial(of_kpipe, name) for name in ("salience", "noun-phrases")}
+    found |= {f"YAKE, n={n}": partial(_yake, language, n) for n in (1, 2, 3)}
+    found["KeyBERT"] = partial(_keybert, language)
     return found | ({"jieba": _jieba} if language.code == "zh" else {})
+
+
+def _rates(name: str, data: Path) -> dict[str, object]:
+    all_texts = [text for text, _ in gold_sets.table(data, name, "test")]
+    texts, loaders = next(chunk_texts(all_texts, _TIMED_CHARACTERS)), contenders(find_language(name[:2]))
+    row: dict[str, object] = {"set": name}
+    for contender in ("salience", "KeyBERT", "YAKE, n=3"):
+        extract = loaders[contender]()
+        extract([text[:500] for text in all_texts[-2:]])  # so that all is loaded
+        row[contender] = sum(map(len, texts)) / 1000 / timed(partial(extract, texts))[0]
+    return row
 
 
 def linked_terms(model: str, code: str, data: Path) -> dict[str, object]:
@@ -62,48 +81,43 @@ def _sentence_with(term: str, passage: str, code: str) -> str:
     return next((sentence for sentence in sentencex.segment(code, passage) if term in sentence), passage)
 
 
-def _kpipe(name: str) -> Extract:
-    return lambda texts: [[k.text for k in found] for found in kpipe.load(name).extract(texts, N_PREDICTIONS)]
-
-
 def _words(text: str, language: Language) -> list[str]:
     return Words.split([text], language).spellings
 
 
 def _yake(language: Language, n_words: int) -> Extract:
-    def extract(texts: list[str]) -> list[list[str]]:
-        from yake import KeywordExtractor
+    from yake import KeywordExtractor
 
-        model = KeywordExtractor(lan=language.code, n=n_words, top=N_PREDICTIONS)
-        if language.segment:  # YAKE knows only spaces and Western marks
-            marks = str.maketrans("。、，；：！？（）", ".,,;:!?()")
-            texts = [" ".join(_words(text, language)).translate(marks) for text in texts]
-        return [[phrase for phrase, _ in model.extract_keywords(text)] for text in texts]
+    model = KeywordExtractor(lan=language.code, n=n_words, top=N_PREDICTIONS)
 
-    return extract
+    def spaced(text: str) -> str:
+        """YAKE knows only spaces and Western marks."""
+        marks = str.maketrans("。、，；：！？（）", ".,,;:!?()")
+        return " ".join(_words(text, language)).translate(marks) if language.segment else text
+
+    return lambda texts: [[phrase for phrase, _ in model.extract_keywords(spaced(text))] for text in texts]
 
 
 def _keybert(language: Language) -> Extract:
     """Single words, which are its default."""
+    from keybert import KeyBERT
+    from sklearn.feature_extraction.text import CountVectorizer
 
-    def extract(texts: list[str]) -> list[list[str]]:
-        from keybert import KeyBERT
-        from sklearn.feature_extraction.text import CountVectorizer
+    def content_words(text: str) -> list[str]:
+        return [
+            word.lower() for word in _words(text, language) if len(word) > 1 and language.is_content(word)
+        ]
 
-        def content_words(text: str) -> list[str]:
-            return [
-                word.lower() for word in _words(text, language) if len(word) > 1 and language.is_content(word)
-            ]
-
-        found = KeyBERT(language.encoders["salience"]).extract_keywords(
+    model = KeyBERT(language.encoders["salience"])
+    return lambda texts: [
+        [phrase for phrase, _ in found]
+        for found in model.extract_keywords(
             texts, top_n=N_PREDICTIONS, vectorizer=CountVectorizer(analyzer=content_words)
         )
-        return [[phrase for phrase, _ in of_text] for of_text in found]
-
-    return extract
+    ]
 
 
-def _jieba(texts: list[str]) -> list[list[str]]:
+def _jieba() -> Extract:
     from jieba.analyse import extract_tags
 
-    return [extract_tags(text, N_PREDICTIONS) for text in texts]
+    return lambda texts: [extract_tags(text, N_PREDICTIONS) for text in texts]
