@@ -89,6 +89,18 @@ def record_unstarted(
             _write(store, _ended(run, state, error))
 
 
+def has_completed(store: Store, flow: str, parameters: dict[str, Any]) -> bool:
+    """Whether a run of this flow with these parameters has ever completed."""
+    wanted = ("completed", flow, _without_credentials(parameters))
+    return any((run.state, run.flow, run.parameters) == wanted for run in read_runs(store))
+
+
+def erase(store: Store, run_id: str) -> None:
+    """Remove all trace of a run that has ended and made nothing."""
+    _forget_progress(store, run_id)
+    _path(store, run_id).unlink(missing_ok=True)
+
+
 def read_runs(store: Store) -> list[Run]:
     """Every run, oldest first. One whose record is damaged is `running` while it lives, then `unknown`."""
     runs = [_read(path) or _stand_in(store, path) for path in _paths(store)]

@@ -17,6 +17,7 @@ from kpipe.storage.names import Names, Space, name_key
 from kpipe.storage.store import Store
 from kpipe.system.progress import say
 from kpipe.tasks.guard import Gold, objections
+from kpipe.tasks.reuse import is_deployed
 from kpipe.tasks.sources import SAMPLE, Source, source_of
 from kpipe.tasks.stages import step
 
@@ -38,7 +39,7 @@ class Claim:
         Raises:
             HeldBackError: If it does not.
         """
-        with publishing(is_guarded=bool(runtime.deployment.id)) as results:
+        with publishing(is_guarded=is_deployed()) as results:
             results.add(self, artifact, gold)
 
 

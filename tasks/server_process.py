@@ -11,17 +11,21 @@ import threading
 import time
 
 import uvicorn
-from prefect.server.api.server import create_app
-from prefect.settings import get_current_settings
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from kpipe.system.imports import collect_garbage_seldom
+
 _STOP_SECONDS = 20
 
 
 def _serve(descriptor: int) -> None:
+    collect_garbage_seldom()
+    from prefect.server.api.server import create_app
+    from prefect.settings import get_current_settings
+
     threading.Thread(target=_stop_with_the_parent, daemon=True).start()
     origins = get_current_settings().server.api.cors_allowed_origins.split(",")
     app = create_app(ephemeral="PREFECT__SERVER_EPHEMERAL" in os.environ, final=True)

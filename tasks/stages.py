@@ -10,7 +10,7 @@ from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from prefect import Task, runtime, task
+from prefect import Task, runtime
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 
@@ -19,6 +19,7 @@ from kpipe.storage.store import Derivation, Store
 from kpipe.system.hashing import hash_file, hash_json
 from kpipe.tasks.changes import unchanged
 from kpipe.tasks.faults import RETRY_DELAYS, is_passing, new_process_after_cuda_error
+from kpipe.tasks.reuse import is_only_reusing, stop_if_only_reusing
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -81,19 +82,25 @@ def for_lineage_only(source: InputFile | Artifact) -> Artifact:
 
 def _record(kind: str, name: str, parameters: dict[str, Any]) -> Artifact:
     derivation = Derivation(kind=kind, version=1, parameters=parameters, notes={"name": name}, inputs=[])
-    return Store.open().produce(derivation, lambda _: None, runtime.flow_run.id)
+    return Store.open().produce(derivation, lambda _: stop_if_only_reusing(), runtime.flow_run.id)
 
 
 def step(function: Callable[P, R]) -> Task[P, R]:
     """A task that retries passing faults. The store, not Prefect's cache, decides what is done."""
-    return task(
+    return _Step(
+        function,
         name=function.__name__.replace("_", "-"),
         cache_policy=NO_CACHE,
         persist_result=False,
         retries=len(RETRY_DELAYS),
         retry_delay_seconds=list(RETRY_DELAYS),
         retry_condition_fn=_should_retry,
-    )(function)
+    )
+
+
+class _Step(Task[P, R]):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.fn(*args, **kwargs) if is_only_reusing() else super().__call__(*args, **kwargs)
 
 
 def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P], None]], Task[P, Artifact]]:
@@ -114,6 +121,7 @@ def stage(kind: str, *, version: int) -> Callable[[Callable[Concatenate[Draft, P
         @wraps(make)
         def produce(*args: P.args, **kwargs: P.kwargs) -> Artifact:
             def fill(draft: Draft) -> None:
+                stop_if_only_reusing()
                 draft.environment |= _environment()
                 with unchanged(_outside_files(bound.arguments)), new_process_after_cuda_error():
                     make(draft, *args, **kwargs)

@@ -16,6 +16,7 @@ from kpipe.storage.store import Store
 from kpipe.system.hashing import hash_json
 from kpipe.system.paths import as_text
 from kpipe.system.progress import progress
+from kpipe.tasks.reuse import is_deployed
 from kpipe.tasks.stages import InputFile, stage, step
 from kpipe.tasks.workers import Workers, map_within_task
 from kpipe.wikipedia.dump import Dump
@@ -48,7 +49,7 @@ def fetched_dump(
         require_language(source, named, DEFAULT_LANGUAGE)
     run = runtime.flow_run
     command = [run.flow_name, repr(sorted(run.parameters.items()))]
-    key = hash_json([run.id] if runtime.deployment.id else command)[:20]
+    key = hash_json([run.id] if is_deployed() else command)[:20]
     store = Store.open()
     store.pin(run.id, [key])
     folder = store.work_folder(key)

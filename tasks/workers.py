@@ -4,16 +4,17 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from prefect import Task
 from prefect.utilities.callables import get_call_parameters
 
 from kpipe import settings
+from kpipe.encoding.devices import may_have_gpu
 from kpipe.errors import InputError
 from kpipe.system.parallel import map_ahead, map_on_processes, may_start_processes, n_cores
 from kpipe.tasks.faults import current_worker
+from kpipe.tasks.reuse import is_only_reusing, stop_if_only_reusing
 
 if TYPE_CHECKING:
     from prefect_dask.task_runners import DaskTaskRunner, PrefectDaskFuture
@@ -80,6 +81,10 @@ def workers(cluster: str | None = None) -> Iterator[Workers]:
         InputError: No scheduler answers at the address.
         ChildProcessError: A task brought down every worker that tried it.
     """
+    if is_only_reusing() and cluster in (None, "0"):
+        yield Workers()
+        return
+    stop_if_only_reusing()  # workers that the user asks for must be reached, and they need a server
     if cluster and not cluster.isdecimal():
         with _connected(cluster, address=cluster, client_kwargs={"timeout": 15}) as remote:
             yield remote
@@ -135,7 +140,7 @@ def _n_cluster_workers() -> int:
 
 def _gpus() -> list[str]:
     """The GPUs to use, as `CUDA_VISIBLE_DEVICES` names them."""
-    if settings.device() not in (None, "cuda") or version("torch").endswith("+cpu"):
+    if settings.device() not in (None, "cuda") or not may_have_gpu():
         return []
     from kpipe.encoding.hardware import n_usable_gpus
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from kpipe import settings
 from kpipe.cli.extract_inputs import STANDARD_INPUT_FORMATS, read_inputs
 from kpipe.documents.decoding import decode
 from kpipe.documents.reading import Columns
@@ -116,7 +117,9 @@ def extract(
     may be s3://, gs:// or https:// URLs.
     """
     from kpipe.api import load
+    from kpipe.extraction.registry import BASELINES
     from kpipe.extraction.selection import Selection
+    from kpipe.system.imports import import_spacy_alone
     from kpipe.system.progress import counted
 
     output_format = extractions.choose_format(form, output)
@@ -137,6 +140,8 @@ def extract(
 
     first = list(islice(documents, 1))  # so that bad input is refused before a model loads
     for_texts, for_titles, for_output = tee(chain(first, documents), 3)
+    if model in BASELINES and model != "rake" and not settings.spacy_pipeline():  # spaCy's tags, and no torch
+        import_spacy_alone()
     extractor = load(model, language=language, encoder=encoder, heads=heads)
     headings = (document.shown_fields().get("title") if titles else None for document in for_titles)
     keyphrases = extractor.stream((document.text for document in for_texts), selection, headings)

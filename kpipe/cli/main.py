@@ -10,6 +10,7 @@ import click
 
 from kpipe.cli.signals import tidy_exit_on_signals
 from kpipe.errors import InputError
+from kpipe.system.imports import collect_garbage_seldom
 
 # Each is the function of that name in the file of that name.
 _COMMANDS = "catalog diff export extract gc lineage report rm run schedule sql up use verify".split()
@@ -41,6 +42,7 @@ def kpipe() -> None:
 
 def main() -> None:
     """Run the command in `sys.argv`, and exit. Bad input gives one line on standard error, and status 1."""
+    collect_garbage_seldom()
     os.environ.setdefault("DO_NOT_TRACK", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "0" if sys.stderr.isatty() else "1")

@@ -35,12 +35,14 @@ def run(context: click.Context, flow: str | None, given: tuple[str, ...], wants_
         _describe(function)
         return
 
-    from kpipe.flows.recording import check_parameters
+    from kpipe.flows.recording import check_parameters, run_if_done
     from kpipe.tasks.server import prefect_api
 
     parameters = check_parameters(function, parse_parameters(given))
-    with prefect_api(meanwhile=lambda: import_module("kpipe.labelling.labeller")):  # torch and spaCy
-        summary = function(**parameters)
+    summary = run_if_done(function, parameters)
+    if summary is None:
+        with prefect_api(meanwhile=lambda: import_module("kpipe.labelling.device_tags")):  # torch and spaCy
+            summary = function(**parameters)
     click.echo(summary.headline)
     for table in summary.tables:
         click.echo()

@@ -53,7 +53,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import errors, snapshot_download, try_to_load_from_cache
+    from huggingface_hub import errors, try_to_load_from_cache
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
     try:
@@ -61,6 +61,8 @@ def _download(name: str) -> Path:
         tokenizer = try_to_load_from_cache(name, "tokenizer.json")
         if isinstance(weights, str) and isinstance(tokenizer, str) and _is_whole(Path(weights).parent):
             return Path(weights).parent
+        from huggingface_hub import snapshot_download  # which is slow to import
+
         folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*"))
         return folder if _is_whole(folder) else Path(snapshot_download(name, allow_patterns=_OLD_WEIGHTS))
     except (errors.HFValidationError, httpx.HTTPError, errors.LocalEntryNotFoundError) as error:

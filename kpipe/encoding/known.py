@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import torch
+import numpy as np
 from safetensors import SafetensorError, safe_open
 
 # Any training moves the attention's projections, so their first rows tell encoders apart.
@@ -50,10 +50,17 @@ def weights_id(folder: Path) -> str:
     samples = []
     try:
         for path in folder.glob("model*.safetensors"):
-            with safe_open(path, "pt") as file:
-                names = filter(_TELLING_WEIGHT.fullmatch, file.keys())
-                samples += [file.get_slice(name)[:_TELLING_ROWS] for name in names]
+            samples += _telling_rows(path)
     except SafetensorError:
         return ""  # loading it gives the error that names the cause
-    rows = sorted(sample.to(torch.float16).numpy().tobytes() for sample in samples)
-    return hashlib.sha256(b"".join(rows)).hexdigest()[:16]
+    return hashlib.sha256(b"".join(sorted(samples))).hexdigest()[:16]
+
+
+def _telling_rows(path: Path) -> list[bytes]:
+    """In float16. Only a type that NumPy lacks needs torch, which takes seconds to import."""
+    with safe_open(path, "np") as file:
+        names = list(filter(_TELLING_WEIGHT.fullmatch, file.keys()))
+        if all(file.get_slice(name).get_dtype() in ("F32", "F16") for name in names):
+            return [file.get_slice(name)[:_TELLING_ROWS].astype(np.float16).tobytes() for name in names]
+    with safe_open(path, "pt") as file:
+        return [file.get_slice(name)[:_TELLING_ROWS].half().numpy().tobytes() for name in names]

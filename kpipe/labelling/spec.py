@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 
 from kpipe import settings
 from kpipe.encoding.checkpoints import Checkpoint
+from kpipe.encoding.devices import runs_on_cpu
 from kpipe.errors import InputError, unknown
 from kpipe.extraction.fingerprint import analysis_fingerprint
 from kpipe.extraction.model_folders import FITTED_KIND, OWN_ENCODER, read_config
@@ -78,7 +79,6 @@ class LabellerSpec:
         Raises:
             InputError: If the encoder or pipeline is unknown, or `heads` do not apply.
         """
-        from kpipe.encoding.hardware import Hardware
         from kpipe.encoding.known import known_settings, weights_id
 
         uses_heads = _class_of(method).uses_heads
@@ -100,7 +100,7 @@ class LabellerSpec:
             encoder=checkpoint.name,
             pipeline=pipeline,
             weights_id=weights_id(checkpoint.folder),
-            on_cpu=Hardware.detect().is_cpu,
+            on_cpu=runs_on_cpu(),
         )
 
     @classmethod

@@ -1,9 +1,21 @@
 """Importing libraries at less cost."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
 _GPU_LIBRARIES = ("torch", "cupy")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's own figure is 700
+
+
+def collect_garbage_seldom() -> None:
+    """Imports make a million objects that last, and looking through them takes a tenth of a short command.
+
+    This changes the whole process, so only kpipe's own may call it.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # so that the interpreter does not look through them as it ends
 
 
 def import_spacy_alone() -> None:
