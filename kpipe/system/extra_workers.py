@@ -69,6 +69,8 @@ def map_with_extra_workers(
             if upcoming and n_busy < _QUEUED_PER_WORKER * n_ready:
                 pending.append((item, _submit(n_workers, in_worker, item)))
             else:
+                while pending and pending[0][1].done():  # now, while the workers have enough to do
+                    yield oldest_result()
                 pending.append((item, work_here(item)))
             while len(pending) > _AHEAD_PER_CORE * (n_workers + 1):
                 yield oldest_result()

@@ -1,7 +1,7 @@
 """A trained tagger. It runs in numpy, so it starts in a fraction of the time that torch takes."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -139,7 +139,13 @@ class Tagger(Extractor):
 
 
 def _rank_in_worker(source: _Source, texts: list[str]) -> Ranking:
-    return _load_unchanged(source).rank(texts)
+    """What only the scores needed is half of a ranking's bytes, and is not sent back."""
+    ranking = _load_unchanged(source).rank(texts)
+    for part in (ranking.phrases, ranking.phrases.words):
+        for name, attribute in vars(type(part)).items():
+            if isinstance(attribute, cached_property):
+                vars(part).pop(name, None)
+    return ranking
 
 
 @lru_cache(maxsize=2)
