@@ -2,11 +2,13 @@
 
 import hashlib
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,9 +16,10 @@ from kpipe.corpus.drops import Drop, Drops
 from kpipe.corpus.texts import SCHEMA
 from kpipe.errors import InputError
 from kpipe.languages import LANGUAGES
-from kpipe.wikipedia.cleaning import clean_page
+from kpipe.text.arrays import ranges
+from kpipe.wikipedia.batches import PageBatch, clean_batch
 from kpipe.wikipedia.dump import Dump, Page
-from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, Namespaces, Wiki, find_wiki, primary_code, wiki_or_default
+from kpipe.wikipedia.wiki import DEFAULT_LANGUAGE, Wiki, find_wiki, primary_code, wiki_or_default
 
 _BATCH_CHARACTERS = 2_000_000
 _MIN_CLEANED_SENTENCES = 200_000
@@ -25,16 +28,6 @@ _XML_BYTES_PER_SENTENCE = 800
 _COMPRESSED_BYTES_PER_SENTENCE = 200
 _MIN_SENTENCES_TO_JUDGE = 20
 _MIN_SHARE_WITH_COMMON_WORD = 0.3
-
-
-@dataclass(frozen=True)
-class PageBatch:
-    """Pages for one worker to clean, with the `language`, `base_url` and `namespaces` of their dump."""
-
-    pages: list[Page]
-    language: str | None
-    base_url: str | None
-    namespaces: Namespaces
 
 
 def page_share(parts: list[Path], max_sentences: int | None) -> float:
@@ -66,7 +59,7 @@ def read_sentences(
     share: float = 1.0,
     seed: int = 0,
     language: str | None = DEFAULT_LANGUAGE,
-    map_batches: Callable[..., Iterator[tuple[pa.Table, Drops]]] = map,
+    map_batches: Callable[..., Iterator[tuple[list[list[str]], Drops]]] = map,
 ) -> Iterator[pa.Table]:
     """Stream a dump's sentences in order, as tables with the `SCHEMA` of a corpus's texts.
 
@@ -81,9 +74,12 @@ def read_sentences(
     Raises:
         InputError: The dump is damaged, or is in another language.
     """
+    under_way: deque[list[Page]] = deque()
 
     def batch_of(pages: list[Page]) -> PageBatch:
-        return PageBatch(pages, dump.language or language, dump.base_url, dump.namespaces)
+        under_way.append(pages)
+        wikitexts = [page.wikitext for page in pages]
+        return PageBatch(wikitexts, dump.language or language or DEFAULT_LANGUAGE, dump.namespaces)
 
     def batches() -> Iterator[PageBatch]:
         pages: list[Page] = []
@@ -101,38 +97,29 @@ def read_sentences(
                 pages, size = [], 0
         yield batch_of(pages)
 
-    for number, (table, dropped) in enumerate(map_batches(clean_batch, batches())):
+    for number, (cleaned, dropped) in enumerate(map_batches(clean_batch, batches())):
+        table = _as_table(under_way.popleft(), cleaned, dump.base_url)
         if number == 0 and language and not dump.language:
             _check_common_words(dump, wiki_or_default(language), table)
         drops.update(dropped)
         yield table
 
 
-def clean_batch(batch: PageBatch) -> tuple[pa.Table, Drops]:
-    """A table with a row for each sentence of the pages, and the counts of what was left out."""
-    drops = Drops()
-    texts: list[str] = []
-    rows: list[int] = []
-    positions: list[int] = []
-    for row, page in enumerate(batch.pages):
-        sentences = clean_page(page.wikitext, drops, batch.language or DEFAULT_LANGUAGE, batch.namespaces)
-        if not sentences:
-            drops[Drop("page", "no_sentence")] += 1
-        texts += sentences
-        rows += [row] * len(sentences)
-        positions += range(len(sentences))
+def _as_table(pages: list[Page], cleaned: list[list[str]], base_url: str | None) -> pa.Table:
+    """A row for each sentence, given those of each page."""
     of_pages = {
-        "doc_order": [page.page_id for page in batch.pages],
-        "doc_id": [str(page.page_id) for page in batch.pages],
-        "title": [page.title for page in batch.pages],
-        "url": [_page_url(batch.base_url, page.title) for page in batch.pages],
-        "revision_id": [page.revision_id for page in batch.pages],
+        "doc_order": [page.page_id for page in pages],
+        "doc_id": [str(page.page_id) for page in pages],
+        "title": [page.title for page in pages],
+        "url": [_page_url(base_url, page.title) for page in pages],
+        "revision_id": [page.revision_id for page in pages],
     }
-    taken = pa.array(rows, pa.int64())
+    counts = np.array(list(map(len, cleaned)), np.int64)
+    rows, positions = np.repeat(np.arange(len(pages)), counts), ranges(np.zeros_like(counts), counts)
     columns = {
-        name: pa.array(values, SCHEMA.field(name).type).take(taken) for name, values in of_pages.items()
+        name: pa.array(values, SCHEMA.field(name).type).take(rows) for name, values in of_pages.items()
     }
-    return pa.table({**columns, "position": positions, "text": texts}, SCHEMA), drops
+    return pa.table({**columns, "position": positions, "text": list(chain.from_iterable(cleaned))}, SCHEMA)
 
 
 def _page_url(base_url: str | None, title: str) -> str | None:

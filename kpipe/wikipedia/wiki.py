@@ -106,7 +106,8 @@ def all_wikis() -> list[Wiki]:
 def find_wiki(language: str) -> Wiki | None:
     """The wiki for a language code such as `en` or `en-GB`, if there is one."""
     code = language.partition("-")[0]
-    return next((wiki for wiki in all_wikis() if code in wiki.language_codes), None)
+    wikis = map(resolve_name, WIKIS.values())  # each is imported only if those before it do not match
+    return next((wiki for wiki in wikis if code in wiki.language_codes), None)
 
 
 def wiki_or_default(language: str | None = None) -> Wiki:
