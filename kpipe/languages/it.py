@@ -31,12 +31,24 @@ _FUNCTION_WORDS = FunctionWords(
     labelled="tipo classe gruppo fase livello categoria versione vitamina epatite articolo serie",
     never=r"(Sig|Dott|Prof|Avv|Ing)\. [ad]\.C\.",
 )
-# A plural changes the last vowel, so the key has none.
+# A plural in -i is of a singular in -o or -e, and one in -e looks like a singular. The ending tells which.
+_SINGULARS_IN_E = """
+art bas can caratter carn chiav class codic color comun confin cort croc dent error fas fin fior fium font
+gener giovan indic interess legam legg limit luc madr mar mes mont mort nav nom nott padr part pesc pied
+pont poter princip quartier radic ret sed termin torr vall valor voc volum
+"""
 _INFLECTIONS = {
-    # Nouns that only their gender tells apart.
-    r"^(cas|port|band|corp|pian|punt|post|font|cors|mod|sol|test|colp|partit|politic|fisic|ram)[ae]": r"\1a",
-    r"(?<=\w\w[cg])h?[aeio]|(?<=\w\w[cg])i[aeo]": "",
-    r"(?<=\w{3})i?[aeio]": "",
+    r"^([ivxlc]+|tempio|principio)": r"\1",
+    rf"^({'|'.join(_SINGULARS_IN_E.split())})[ei]": r"\1e",
+    r"^(chies|impres|difes|spes|piant|scal|sal|gar)e": r"\1a",
+    r"((?:\w\wm|^ev|interv|^v|gi)ent|^sant|impiant|cont)i": r"\1o",
+    r"(ion|[ts]or|[ae]nt|al|[bc]il|es|[dg]in|tric)[ei]": r"\1e",
+    r"(?<=\w{3})ar(?:e|io?)": "are",
+    r"(em|amm|ist|poet|pianet|atlet|pilot|osom)[ei]": r"\1a",
+    r"(?<=\w\w[cg])(?:h?i|io)": "o",
+    r"(?<=\w\w[cg])(?:h?e|i[ae])": "a",
+    r"(?<=\w{3})(?:i?i|io)": "o",
+    r"(?<=\w{3})e": "a",
 }
 
 LANGUAGE = Language(
