@@ -20,6 +20,12 @@ from kpipe.wikipedia.dump import Dump
 Calls = dict[str, Callable[[], object]]
 
 _COPIES = 10
+_SLOW_ON_A_CORPUS = (
+    "kpipe sql, all phrases as csv",
+    "kpipe sql, all phrases as json",
+    "kpipe export, parquet",
+    "kpipe export, docbin",
+)
 
 
 def tables(_: Path | None) -> Iterator[Table]:
@@ -39,6 +45,23 @@ def tables(_: Path | None) -> Iterator[Table]:
     yield _side_by_side(
         {size: {"clean_wikitext": partial(_each, kpipe.clean_wikitext, some)} for size, some in sizes.items()}
     )
+
+
+def waiting(_: Path | None) -> Iterator[Table]:
+    """One table: the commands that users most often wait for, each in a new process."""
+    with TemporaryDirectory() as scratch:
+        root = shutil.copytree(Store.open().root, Path(scratch, "store"))
+        with patch.dict(os.environ, KPIPE_STORE=str(root)):
+            add_copies("large", _COPIES)
+            label = partial(command, "kpipe", "run", "label-wikipedia")
+            label()  # so that the timed runs have nothing to do
+            on_large = _on_corpus("large", scratch)
+            calls: Calls = {
+                "kpipe run label-wikipedia, nothing to do": label,
+                "kpipe extract, one sentence": partial(command, "kpipe", "extract", stdin="Wind is cheap."),
+                **{f"{name}, the sample {_COPIES} times over": on_large[name] for name in _SLOW_ON_A_CORPUS},
+            }
+            yield [{"command": name, "s": timed(call, at_least=6)[0]} for name, call in calls.items()]
 
 
 def _side_by_side(calls: dict[str, Calls]) -> Table:

@@ -69,7 +69,11 @@ def peak_megabytes() -> int:
 
 def command(*arguments: object, stdin: str = "") -> None:
     subprocess.run(
-        [sys.executable, "-m", *map(str, arguments)], input=stdin, text=True, check=True, capture_output=True
+        [sys.executable, "-m", *map(str, arguments)],
+        input=stdin.encode(),
+        check=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
     )
 
 
