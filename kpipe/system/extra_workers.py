@@ -13,10 +13,7 @@ from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from kpipe.system import parallel
-from kpipe.system.threads import blas_limited
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,7 +31,7 @@ def map_with_extra_workers(
     """Like `map`, on all cores. A few items go to threads, as do all where no process may be started.
 
     Args:
-        work: What the caller does with an item.
+        work: What the caller does with an item, on one core.
         items: Drawn only as results are taken.
         in_worker: The same work for another process, and so quick to pickle.
         first_item: A worker is ready once it has done this one, whose result is dropped.
@@ -46,13 +43,11 @@ def map_with_extra_workers(
         yield from parallel.map_on_threads(work, chain(upcoming, items))
         return
     wait(starts, _ANSWER_SECONDS)
-    libraries = ThreadpoolController()
     pending: deque[tuple[T, Future[R]]] = deque()
 
     def work_here(item: T) -> Future[R]:
         done: Future[R] = Future()
-        with blas_limited(libraries, 1):
-            done.set_result(work(item))
+        done.set_result(work(item))
         return done
 
     def oldest_result() -> R:

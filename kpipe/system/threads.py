@@ -4,7 +4,8 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController, threadpool_limits
@@ -79,6 +80,19 @@ def blas_limited(libraries: ThreadpoolController, count: int) -> Iterator[None]:
             shared.n_blas_users -= 1
             if shared.n_blas_users == 0:
                 _on_a_new_thread(shared.undo_blas_limit)
+
+
+def blas_on_one_thread() -> AbstractContextManager[None]:
+    """For NumPy's many small products, as `torch_on_one_thread` is for torch's."""
+    libraries = _blas_libraries()
+    is_on_one = all(library.num_threads == 1 for library in libraries.lib_controllers)
+    return nullcontext() if is_on_one and not _shared.n_blas_users else blas_limited(libraries, 1)
+
+
+@cache
+def _blas_libraries() -> Any:
+    """Finding them takes milliseconds. NumPy's is loaded by the time of the first call."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _on_a_new_thread(action: Callable[[], R]) -> R:

@@ -14,6 +14,7 @@ from kpipe.text.arrays import Floats, Ints
 from kpipe.text.pieces import Pieces
 
 MAX_FORMS = 2**15  # 84 MB, which is taken as it fills; when it is full, the table starts again
+_FORMS_AT_ONCE = 1024  # which bounds the memory for working them out
 
 
 class FormRows(NamedTuple):
@@ -66,13 +67,13 @@ class FormTable:
 
     def _add(self, forms: list[str], contents: _Contents) -> bool:
         """False if there is no room."""
-        if not forms:
-            return True
         rows = list(islice(contents.free_rows, len(forms)))
-        if rows[-1] >= MAX_FORMS:
+        if rows and rows[-1] >= MAX_FORMS:
             return False
-        for array, values in zip(contents.rows, self._compute(forms), strict=True):
-            array[rows] = values
+        for start in range(0, len(forms), _FORMS_AT_ONCE):
+            some = slice(start, start + _FORMS_AT_ONCE)
+            for array, values in zip(contents.rows, self._compute(forms[some]), strict=True):
+                array[rows[some]] = values
         contents.row_of_form.update(zip(forms, rows, strict=True))
         return True
 

@@ -20,10 +20,11 @@ from kpipe.extraction.symbols import Symbols
 from kpipe.languages import ENGLISH, Language, find_language
 from kpipe.system.extra_workers import map_with_extra_workers
 from kpipe.system.parallel import map_on_threads
+from kpipe.system.threads import blas_on_one_thread
 from kpipe.tagger.form_table import FormTable
 from kpipe.tagger.lstm import BiLSTM
 from kpipe.tagger.outputs import CLASSES, KEYWORD, LOG_WEIGHT, NOUN, SIGNALS
-from kpipe.text.arrays import Floats, ranges
+from kpipe.text.arrays import Floats, Ints, ranges
 from kpipe.text.pieces import Pieces
 from kpipe.text.windows import cut_windows, length_batches
 from kpipe.text.words import Words
@@ -100,7 +101,10 @@ class Tagger(Extractor):
 
     def rank(self, texts: list[str]) -> Ranking:
         """The scored phrases of a few texts."""
-        words = Words.split(texts, self.language)
+        with blas_on_one_thread():
+            return self._rank(Words.split(texts, self.language))
+
+    def _rank(self, words: Words) -> Ranking:
         outputs, spelling = self.read(words)
         if self.scorer is None:
             return _rank_keyword_runs(words, outputs)
@@ -130,12 +134,14 @@ class Tagger(Extractor):
         for batch in length_batches(np.diff(cuts), _BATCH_WORDS, _BATCH_WINDOWS):
             lengths = cuts[batch + 1] - cuts[batch]
             own_words = ranges(cuts[batch], lengths)
-            forms, form_ids = np.unique(words.form_ids[own_words], return_inverse=True)
-            table, of_forms = self._form_table.look_up([words.forms[form] for form in forms.tolist()])
-            rows = of_forms[form_ids]
-            outputs[own_words] = self._lstm(table.gate_inputs, rows, lengths)
-            spelling[own_words] = table.signals.take(rows, axis=0)
+            outputs[own_words], spelling[own_words] = self._read_windows(words, own_words, lengths)
         return outputs, spelling
+
+    def _read_windows(self, words: Words, own_words: Ints, lengths: Ints) -> tuple[Floats, Floats]:
+        forms, form_ids = np.unique(words.form_ids[own_words], return_inverse=True)
+        table, of_forms = self._form_table.look_up([words.forms[form] for form in forms.tolist()])
+        rows = of_forms[form_ids]
+        return self._lstm(table.gate_inputs, rows, lengths), table.signals.take(rows, axis=0)
 
 
 def _rank_in_worker(source: _Source, texts: list[str]) -> Ranking:
