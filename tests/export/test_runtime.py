@@ -28,7 +28,8 @@ def test_a_runtime_gives_the_same_phrases_with_only_what_it_lists(store, cli, tm
     _, wheel, *others = (out / "requirements.txt").read_text().splitlines()
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-compile", "--target", site]
     subprocess.run([*pip, wheel], cwd=out, check=True)
-    for package in (distribution(line.partition("==")[0]) for line in others):
+    names = [*(line.partition("==")[0] for line in others), "cloudpickle"]  # which joblib brings
+    for package in map(distribution, names):
         for name in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
             (site / name).symlink_to(package.locate_file(name))
     output = subprocess.check_output(
