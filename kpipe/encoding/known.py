@@ -32,7 +32,7 @@ _KNOWN = {
     # sentence-transformers/all-MiniLM-L6-v2
     "57d8ed5cb92b8a17": KnownSettings(heads="3.3,3.9,4.0,4.0", int8_labellers=("salience",)),
     # sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-    "796de99985c61fd2": KnownSettings(heads="3.8,4.8,5.3"),
+    "796de99985c61fd2": KnownSettings(heads="3.8,4.8,5.3", int8_labellers=("salience",)),
     # google-bert/bert-base-uncased
     "df2da65d0eb32b64": KnownSettings(heads="0.1,0.9,4.1"),
     # FacebookAI/roberta-base
