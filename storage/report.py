@@ -132,7 +132,8 @@ def _scores_the_labeller(evaluation: Artifact, build: Artifact) -> bool:
     )
     if not isinstance(evaluated, dict):
         return False
-    return {key: value for key, value in evaluated.items() if key != "labels_version"} == dict(labeller)
+    of_every_model = ("labels_version", "language_option", "analyses")
+    return {key: value for key, value in evaluated.items() if key not in of_every_model} == dict(labeller)
 
 
 def _bar_charts(scores: list[_Score], metric: str) -> dict[str, str]:

@@ -28,6 +28,19 @@ from tests.test_docs import ROOT, blocks
 OPERATIONS = ROOT / "docs" / "operations.md"
 
 
+class Patient(httpx.HTTPTransport):
+    """Prefect answers 503 while its database is busy, and its own client then tries again."""
+
+    def handle_request(self, request):
+        for _ in range(20):
+            response = super().handle_request(request)
+            if response.status_code != 503:
+                break
+            response.read()
+            time.sleep(0.5)
+        return response
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 180
     while not (result := condition()):
@@ -66,7 +79,7 @@ def up(environment, stop):
 
             url, credential = shell('echo "$PREFECT_API_URL" "$PREFECT_API_AUTH_STRING"').split()
             auth = tuple(credential.split(":"))
-            with httpx.Client(base_url=url, auth=auth, trust_env=False, timeout=60) as api:
+            with httpx.Client(base_url=url, auth=auth, transport=Patient(), timeout=60) as api:
                 yield SimpleNamespace(
                     api=api, process=process, shell=shell, greeting=greeting, password=auth[1]
                 )
