@@ -194,3 +194,16 @@ def test_a_store_of_format_2_opens_whole_wherever_it_is_put(store, sql, cli):
         assert scores.pop("copper wire") == pytest.approx(material_score, rel=0.05)
         assert scores == pytest.approx({"laser cutting": 1, "crack detection": 1}, abs=0.002)
     assert kpipe.load("best").extract([text])[0][0].mentions == ((19, 30, "Material"),)
+
+
+def test_a_store_of_format_2_with_several_languages_opens_whole(store, sql, cli):
+    """Nor this one. It has a corpus in three languages and one that is not read, and a French tagger."""
+    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "store-format-2-languages.tar.xz") as archive:
+        archive.extractall(store, filter="data")
+    mentions = "SELECT language, count(phrase) FROM documents LEFT JOIN keyphrases USING (doc_id) GROUP BY 1"
+    assert sorted(sql(mentions)) == [("en", 4), ("fr", 32), ("pl", 0), ("zh", 5)]
+    assert list(Names(Store.open(), "corpus").current("mixed").manifest.labellers) == ["fr", "en", "zh"]
+    assert cli("verify").status == 0
+    text = "En Bretagne, les réseaux électriques (RE) dépendent du vent. Un réseau électrique y coûte cher."
+    scores = dict(keyphrase[:2] for keyphrase in kpipe.load("mixed").extract([text], top=2)[0])
+    assert scores == pytest.approx({"réseaux électriques": 0.71, "Bretagne": 0.483}, abs=0.005)
