@@ -61,8 +61,9 @@ class Artifact:
         return [self.folder / name for name in self.manifest.files if Path(name).match(pattern)]
 
     def copy_to(self, folder: Path) -> None:
-        """Copy its files, without the manifest, into a new folder."""
-        shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(MANIFEST))
+        """Copy its files, without the manifest, into a new folder. They get the permissions of new files."""
+        ignore = shutil.ignore_patterns(MANIFEST)
+        shutil.copytree(self.folder, folder, ignore=ignore, copy_function=shutil.copyfile)
 
     def is_whole(self) -> bool:
         """Whether it can be used. This reads only the files that were touched after they were published."""

@@ -108,7 +108,7 @@ def _spelling_symbol(language: Language) -> Callable[[str], str]:
 
     @lru_cache(REMEMBERED_FORMS)
     def symbol(form: str) -> str:
-        form = unbroken(form)
+        form = unbroken(language.standard(form))
         if any_listed.fullmatch(form):
             return next(symbol for symbol, words in language.grammar.spellings if words.fullmatch(form))
         if language.is_content(form):

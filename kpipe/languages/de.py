@@ -2,7 +2,7 @@
 
 from kpipe.languages.language import Language
 from kpipe.languages.shared.grammars import FunctionWords, head_last
-from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, replacements, word_pattern
+from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, plain_spelling, replacements, word_pattern
 from kpipe.system.downloads import spacy_pipeline_package
 
 _STOP_WORDS = """
@@ -34,7 +34,7 @@ _FUNCTION_WORDS = FunctionWords(
 )
 # Endings of case and number. An umlaut stays, so "Wälder" is not "Wald".
 _INFLECTIONS = {
-    r"(?<=isch|lich|ig|al|iv|bar|ell|är|ös|los|end|sam|haft|eutsch|iert)e[rm]": "",
+    r"(?<=\w{3}(?:isch|lich|ig|al|iv|bar|ell|är|ös|los|end|sam|haft|tsch|iert))e[rm]": "",
     r"(?<=in)nen": "",
     r"(?<=nis)s(?:e|en|es)": "",
     r"(?<=\w\we[lr])[ns]": "",
@@ -49,6 +49,7 @@ LANGUAGE = Language(
         abbreviations="Dr Prof St Nr Abb Bd Chr Jh Mio Mrd bzw ca etc usw vgl sog z B u a v d h",
         whole=r"\d{1,2}\.(?=[ ]\p{L})(?![ ](?:D[aei]|E[irs]|Sie|I[mn]\b))",
     ),
+    standardise=plain_spelling,
     stop_words=frozenset(_STOP_WORDS.split()),
     names_by_tag=True,
     inflections=endings(_INFLECTIONS),

@@ -2,7 +2,7 @@
 
 from kpipe.languages.language import Language
 from kpipe.languages.shared.grammars import FunctionWords, head_first
-from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, word_pattern
+from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, plain_spelling, word_pattern
 from kpipe.system.downloads import spacy_pipeline_package
 
 _STOP_WORDS = """
@@ -45,6 +45,7 @@ _INFLECTIONS = {
 LANGUAGE = Language(
     code="es",
     word=word_pattern(abbreviations="Sr Sra Srta Dr Dra Prof Ing Lic Ud Uds EE UU etc pág núm"),
+    standardise=plain_spelling,
     stop_words=frozenset(_STOP_WORDS.split()),
     inflections=endings(_INFLECTIONS),
     stemmer="spanish",

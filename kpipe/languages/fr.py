@@ -5,8 +5,8 @@ from kpipe.languages.shared.grammars import FunctionWords, head_first
 from kpipe.languages.shared.words import (
     RUN_OF_LETTERS,
     endings,
+    plain_spelling,
     replacements,
-    straight_apostrophes,
     word_pattern,
 )
 from kpipe.system.downloads import spacy_pipeline_package
@@ -57,7 +57,7 @@ LANGUAGE = Language(
         elided="c d j l m n s t qu jusqu lorsqu puisqu quoiqu",
         whole="(?i:c['’]est-à-dire)",
     ),
-    standardise=straight_apostrophes,
+    standardise=plain_spelling,
     stop_words=frozenset(_STOP_WORDS.split()),
     inflections=endings(_INFLECTIONS),
     spellings=replacements(_SPELLINGS),

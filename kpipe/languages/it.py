@@ -2,7 +2,7 @@
 
 from kpipe.languages.language import Language
 from kpipe.languages.shared.grammars import FunctionWords, head_first
-from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, straight_apostrophes, word_pattern
+from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, plain_spelling, word_pattern
 from kpipe.system.downloads import spacy_pipeline_package
 
 _STOP_WORDS = """
@@ -58,7 +58,7 @@ LANGUAGE = Language(
         elided="l d c m s t v un dell dall nell sull all coll quest quell anch senz cos com dov sant"
         " nessun tutt",
     ),
-    standardise=straight_apostrophes,
+    standardise=plain_spelling,
     stop_words=frozenset(_STOP_WORDS.split()),
     inflections=endings(_INFLECTIONS),
     stemmer="italian",

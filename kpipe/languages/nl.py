@@ -2,7 +2,7 @@
 
 from kpipe.languages.language import Language
 from kpipe.languages.shared.grammars import FunctionWords, head_last
-from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, replacements, word_pattern
+from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, plain_spelling, replacements, word_pattern
 from kpipe.system.downloads import spacy_pipeline_package
 
 _STOP_WORDS = """
@@ -45,6 +45,7 @@ _SPELLINGS = {r"\u0308": "", "ĳ": "ij"}
 LANGUAGE = Language(
     code="nl",
     word=word_pattern(abbreviations="Dr dr Prof prof Mr mr St drs ir bijv ca enz etc nr"),
+    standardise=plain_spelling,
     stop_words=frozenset(_STOP_WORDS.split()),
     inflections=endings(_INFLECTIONS),
     spellings=replacements(_SPELLINGS),

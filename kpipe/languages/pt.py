@@ -2,7 +2,7 @@
 
 from kpipe.languages.language import Language
 from kpipe.languages.shared.grammars import FunctionWords, head_first
-from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, replacements, word_pattern
+from kpipe.languages.shared.words import RUN_OF_LETTERS, endings, plain_spelling, replacements, word_pattern
 from kpipe.system.downloads import spacy_pipeline_package
 
 _STOP_WORDS = """
@@ -50,6 +50,7 @@ _SPELLINGS = {
 LANGUAGE = Language(
     code="pt",
     word=word_pattern(abbreviations="Sr Sra Dr Dra Prof Eng Av etc pág séc"),
+    standardise=plain_spelling,
     stop_words=frozenset(_STOP_WORDS.split()),
     inflections=endings(_INFLECTIONS),
     spellings=replacements(_SPELLINGS),

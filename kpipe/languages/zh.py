@@ -18,7 +18,7 @@ _STOP_WORDS = """
 """
 _CHARACTERS = range(0x3400, 0xA000)  # all but the rarest
 _FUNCTION_WORDS = FunctionWords(
-    of="的 之", ands="和 与 與 及", dates="[年月日] 年代 世[纪紀]", links="[·•・]", prefixes="[不非未无無]"
+    of="的 之", ands="和 与 及", dates="[年月日] 年代 世纪", links="[·•・]", prefixes="[不非未无]"
 )
 
 

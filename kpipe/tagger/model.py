@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from kpipe.errors import InputError
@@ -93,7 +93,7 @@ class Tagger(Extractor):
 
     def save(self, folder: Path) -> None:
         """Write its files into a folder that exists."""
-        save_file(self._weights, folder / "model.safetensors")
+        (folder / "model.safetensors").write_bytes(save(self._weights))  # `save_file` hides it from others
         self._tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
         if self.scorer:
             self.scorer.save(folder / SCORER_FILE)

@@ -23,6 +23,7 @@ def test_a_runtime_gives_the_same_phrases_with_only_what_it_lists(store, cli, tm
         archive.extractall(store, filter="data")
     out, site, texts = tmp_path / "out", tmp_path / "site", [samples.prose(seed) for seed in range(3)]
     assert cli("export", "docs", out, "--format", "runtime").status == 0
+    assert len({file.stat().st_mode for file in out.iterdir()}) == 1  # a container's user can read them all
 
     # The wheel is really installed. The other packages are linked, since a test may not download.
     _, wheel, *others = (out / "requirements.txt").read_text().splitlines()

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -65,6 +66,7 @@ def test_two_forms_of_a_term_share_a_key_that_other_terms_lack(code):
         ("fr", "cours", "cour", False),
         ("fr", "tâche", "tache", False),
         ("de", "Straße", "Strasse", True),
+        ("de", "Fischer", "Fisch", False),
         ("de", "Lehrer", "Lehre", False),
         ("it", "casa", "caso", False),
         ("it", "tempo", "tempio", False),
@@ -94,6 +96,12 @@ def test_words_are_all_of_a_text_but_its_white_space_at_their_offsets(code, text
 def test_a_run_longer_than_the_segmenter_takes_is_split_whole():
     text = "機械学習" * 10_000
     assert "".join(Words.split([text], find_language("ja")).spellings) == text
+
+
+def test_accents_that_are_stored_apart_from_their_letters_change_nothing():
+    text = "L'énergie éolienne à Saint-Étienne a été très utile à la sécurité énergétique, déjà menacée."
+    composed, apart = kpipe.load("noun-phrases", language="fr").extract([text, normalize("NFD", text)])
+    assert [normalize("NFC", phrase.text) for phrase in apart] == [phrase.text for phrase in composed] != []
 
 
 def test_traditional_chinese_is_cut_and_tagged_as_simplified_and_returned_as_written():

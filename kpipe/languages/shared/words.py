@@ -1,5 +1,6 @@
 """Building blocks for a language's words: where they begin and end, and tables of patterns."""
 
+import unicodedata
 from collections.abc import Mapping
 
 import regex
@@ -60,6 +61,6 @@ def replacements(rules: Mapping[str, str]) -> list[tuple[regex.Pattern[str], str
     return [(regex.compile(pattern), replacement) for pattern, replacement in rules.items()]
 
 
-def straight_apostrophes(form: str) -> str:
-    """A `Language.standardise` for the pipelines that learned "l'" and "dell'" with a typewriter's mark."""
-    return form.replace("’", "'")
+def plain_spelling(form: str) -> str:
+    """A `Language.standardise`: pipelines know "é" as one character, and only straight apostrophes."""
+    return unicodedata.normalize("NFC", form).replace("’", "'")
