@@ -38,7 +38,7 @@ def map_with_extra_workers(
     """
     upcoming = deque(islice(items, MIN_ITEMS))
     n_workers = min(parallel.n_cores() - 1, MAX_WORKERS) if len(upcoming) == MIN_ITEMS else 0
-    starts = [_submit(n_workers, in_worker, first_item) for _ in range(n_workers if _may_start() else 0)]
+    starts = _start(n_workers, in_worker, first_item) if _may_start() else []
     if all(map(_has_failed, starts)):
         yield from parallel.map_on_threads(work, chain(upcoming, items))
         return
@@ -74,6 +74,12 @@ def map_with_extra_workers(
     finally:
         for _, future in pending:
             future.cancel()
+
+
+def _start(n_workers: int, work: Callable[[T], R], item: T) -> list[Future[R]]:
+    """Give each worker a first item. If a worker's death has broken the earlier pool, a new one gets them."""
+    starts = [_submit(n_workers, work, item) for _ in range(n_workers)]
+    return [_submit(n_workers, work, item) if _has_failed(start) else start for start in starts]
 
 
 def _may_start() -> bool:

@@ -34,6 +34,7 @@ def test_the_caller_and_a_worker_share_an_endless_input_in_order():
 @pytest.mark.parametrize("in_worker", [partial(divmod, 1), os._exit], ids=["raises", "dies"])
 def test_the_caller_does_what_a_worker_fails_to_do(in_worker):
     assert list(map_with_extra_workers(str, iter([0] * 9), in_worker=in_worker, first_item=1)) == ["0"] * 9
+    assert 1.0 in map_with_extra_workers(str, iter([1] * 9), in_worker=float, first_item=1)  # a worker again
 
 
 def test_threads_do_the_work_where_no_process_can_start(monkeypatch):
