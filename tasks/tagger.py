@@ -6,7 +6,7 @@ import numpy as np
 
 from kpipe.corpus.drops import Drop, Drops, drops_as_rows
 from kpipe.corpus.languages import sentences_in
-from kpipe.corpus.splits import split_corpora
+from kpipe.corpus.splits import split_among
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.extraction.scorer import Scorer, default_scorer
@@ -77,8 +77,8 @@ def teach_tagger(
         scorer = default_scorer(language)  # the teacher's reads signals that these vectors cannot give
     corpora = [build.files("sentences-*") for build in builds]
     files = [file for of_build in corpora for file in of_build]
-    splits = split_corpora(corpora)
     is_own = np.concatenate([_in_language(build, language_code) for build in builds])
+    splits = split_among(corpora, is_own)
     corpus = Corpus.read(files, splits, language, scorer.n_signals if scorer else 0, is_own)
     tokenizer, vectors = piece_vectors(checkpoint)
     device = Hardware.detect().device

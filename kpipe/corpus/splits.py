@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kpipe.corpus.database import text_hash
-from kpipe.text.arrays import Ints
+from kpipe.text.arrays import Bools, Ints
 
 SPLIT_NAMES = ("test", "validation", "train")
 TEST, VALIDATION, TRAIN = range(3)  # indices into SPLIT_NAMES: the lower, the more strictly held out
@@ -65,6 +65,18 @@ def split_corpora(corpora: list[list[Path]]) -> Ints:
     # Two builds of a wiki may give a repeated sentence to different pages.
     texts = np.concatenate([_text_numbers(file) for files in corpora for file in files])
     return _strictest_of_each(texts, splits)
+
+
+def split_among(corpora: list[list[Path]], is_used: Bools) -> Ints:
+    """`split_corpora`, for a model that learns from only some sentences, such as those in one language.
+
+    If the corpora hold out none of these, more documents are held out. None is held out less strictly.
+    """
+    splits = split_corpora(corpora)
+    if len(np.unique(splits[is_used])) < len(SPLIT_NAMES):
+        places = np.concatenate([_places(files) for files in corpora])
+        splits[is_used] = np.minimum(splits[is_used], _split_places(places[is_used]))
+    return splits
 
 
 def _split_places(places: Ints) -> Ints:

@@ -48,7 +48,7 @@ class Corpus:
 
         Args:
             files: Those files.
-            splits: What `split_corpora` gives for them.
+            splits: What `split_among` gives for them.
             language: The tagger's.
             n_signals: How many its teacher gave for each word.
             is_own: Which sentences are in that language. The others are left out.

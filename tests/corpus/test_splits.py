@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kpipe.corpus.splits import TEST, TRAIN, VALIDATION, split_corpora, split_corpus
+from kpipe.corpus.splits import TEST, TRAIN, VALIDATION, split_among, split_corpora, split_corpus
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +55,13 @@ def test_a_sentence_that_two_builds_give_to_different_pages_is_on_one_side(write
     splits = split_corpora(builds)
     assert splits[:99].tolist() == splits[99:].tolist()
     assert split_corpus(builds[0]).tolist() != split_corpus(builds[1]).tolist()
+
+
+@given(st.sets(st.integers(0, 7), min_size=1))
+def test_a_model_of_some_documents_holds_out_its_own_and_all_that_the_corpus_does(write, used):
+    files = write({str(i): [f"Text {i}."] for i in range(8)})
+    is_used, of_all = np.isin(range(8), list(used)), split_corpus(files)
+    splits = split_among([files], is_used)
+    assert (splits <= of_all).all()
+    if (of_all[is_used] == TRAIN).sum() >= 3:
+        assert set(splits[is_used]) == {TEST, VALIDATION, TRAIN}

@@ -22,7 +22,11 @@ def write_table(path, texts, **columns):
     return path
 
 
-def test_a_mixed_corpus_is_labelled_by_language_and_teaches_a_tagger_of_one(run, sql, cli, tmp_path):
+def test_a_mixed_corpus_is_labelled_by_language_and_teaches_a_tagger_of_one(
+    run, sql, cli, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("kpipe.documents.storing._TABLE_ROWS", 2)
+    monkeypatch.setattr("kpipe.corpus.texts._PART_BYTES", 1)  # so that the first file has nothing to label
     texts = [POLISH, *FRENCH, ENGLISH, CASES["zh"].text, "Vent fort"]
     source = write_table(tmp_path / "mixed.jsonl", texts)
     summary = run("label-documents", source=source)
@@ -38,6 +42,9 @@ def test_a_mixed_corpus_is_labelled_by_language_and_teaches_a_tagger_of_one(run,
     assert "all labels reused" in run("label-documents", source=source).headline
     for form in ("jsonl", "conll", "docbin"):
         assert cli("export", "mixed", tmp_path / form, "--format", form).status == 0
+
+    assert cli("export", "mixed", tmp_path / "whole", "--unit", "document").status == 0
+    assert cli("report", "mixed", "-o", tmp_path / "report.html").status == 0
 
     assert "leaves out 3 sentences" in run("train-tagger", corpus="mixed", epochs=1).headline
     french, english = kpipe.load("mixed").extract([FRENCH[0], ENGLISH])
