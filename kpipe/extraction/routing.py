@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kpipe.extraction.results import Keyphrases
 from kpipe.languages.identification import LanguageIdentifier, commonest, describe_counts
+from kpipe.text.windows import chunk_texts
 
 Row = tuple[str, str]  # a text and its title
 Extract = Callable[[Iterator[Row]], Iterator[Keyphrases]]
@@ -33,7 +34,7 @@ class Block(NamedTuple):
 def identified_blocks(rows: Iterable[Row], default: str) -> Iterator[Block]:
     """The rows with their languages, a block at a time. `default` is as for `LanguageIdentifier`."""
     identify = LanguageIdentifier(default)
-    for block in _blocks(rows):
+    for block in chunk_texts(rows, _BLOCK_CHARACTERS, length=lambda row: len(row[0])):
         yield Block(block, identify([f"{title} {text}" if title else text for text, title in block]))
 
 
@@ -81,15 +82,3 @@ def extract_by_language(
 
 def _rows_in(language: str, blocks: Iterable[Block]) -> Iterator[Row]:
     return (row for block in blocks for row in block.rows_in(language))
-
-
-def _blocks(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    block, size = [], 0
-    for row in rows:
-        block.append(row)
-        size += len(row[0]) + 1
-        if size >= _BLOCK_CHARACTERS:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block

@@ -134,9 +134,7 @@ def select_keyphrases(ranking: Ranking, selection: Selection) -> Iterator[Keyphr
         [mentions[first:stop] for first, stop in pairwise(bounds)],
     )
     for text, of_text in zip(words.texts, of_texts, strict=True):
-        found = Keyphrases(islice(keyphrases, len(of_text)))
-        found.text, found.language = text, words.language.code
-        yield found
+        yield Keyphrases.of(islice(keyphrases, len(of_text)), text, words.language.code)
 
 
 def _named_tuples(kind: type[_Tuple], *columns: Sequence[object]) -> Iterator[_Tuple]:

@@ -6,6 +6,7 @@ from collections import Counter
 
 import numpy as np
 from tokenizers import Tokenizer
+from tokenizers.models import Unigram
 
 from kpipe.text.arrays import Ints
 
@@ -27,10 +28,10 @@ def prune_pieces(tokenizer: Tokenizer, forms: list[str], size: int) -> tuple[Tok
     Returns:
         The tokenizer, and for each of its pieces the id that it had before.
     """
+    if size <= _SMALL_ENOUGH or not isinstance(tokenizer.model, Unigram):
+        return tokenizer, np.arange(size)
     config = json.loads(tokenizer.to_str())
     model = config["model"]
-    if model["type"] != "Unigram" or size <= _SMALL_ENOUGH:
-        return tokenizer, np.arange(size)
     spellings = [*forms, *map(str.lower, forms)]
     alphabet = _common_characters(spellings) | set(f"{string.printable}▁")
     is_kept = np.array([len(piece) == 1 or alphabet.issuperset(piece) for piece, _ in model["vocab"]])

@@ -3,12 +3,15 @@
 import math
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from typing import TypeVar
 
 import numpy as np
 
 from kpipe.text.arrays import Ints, bounds_of
 from kpipe.text.words import Words
+
+_Text = TypeVar("_Text", bound=Sized)
 
 
 def cut_windows(words: Words, limit: int, costs: Ints | None = None) -> Ints:
@@ -54,13 +57,18 @@ def length_batches(lengths: Ints, budget: int, max_size: int = sys.maxsize) -> l
     return batches
 
 
-def chunk_texts(texts: Iterable[str], characters: int) -> Iterator[list[str]]:
-    """Consecutive texts in lists of about so many characters, which bounds the memory in use."""
-    chunk: list[str] = []
+def chunk_texts(
+    texts: Iterable[_Text], characters: int, length: Callable[[_Text], int] = len
+) -> Iterator[list[_Text]]:
+    """Consecutive texts in lists of about so many characters, which bounds the memory in use.
+
+    For texts that come with more, such as their titles, `length` gives the characters of each.
+    """
+    chunk: list[_Text] = []
     size = 0
     for text in texts:
         chunk.append(text)
-        size += len(text) + 1
+        size += length(text) + 1
         if size >= characters:
             yield chunk
             chunk, size = [], 0
