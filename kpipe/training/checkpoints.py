@@ -2,6 +2,8 @@
 
 import json
 import logging
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from zlib import crc32
@@ -32,9 +34,16 @@ class TrainingState:
     history: list[Scores] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
+    def keep_if_best(self) -> None:
+        """Copy the weights to `best_weights`, if the last epoch is the best so far."""
+        if epochs_since_best(self.history) == 0:
+            self.best_weights = {name: weight.detach().clone() for name, weight in self.weights.items()}
+
     def save(self, path: Path) -> None:
         """Write a checkpoint, whole or not at all."""
-        tensors = {f"{name}/best": weight.cpu() for name, weight in self.best_weights.items()}
+        tensors = {}
+        if epochs_since_best(self.history):  # or else the best weights are the current ones
+            tensors = {f"{name}/best": weight.cpu() for name, weight in self.best_weights.items()}
         for name, weight in self.weights.items():
             tensors[f"{name}/current"] = weight.detach().to("cpu", copy=True)
             tensors |= {f"{name}/{part}": value.cpu() for part, value in self.optimizer.state[weight].items()}
@@ -61,6 +70,16 @@ class TrainingState:
                 self.best_weights[name] = tensor.to(weight.device, copy=True)
             else:
                 self.optimizer.state[weight][part] = tensor.to(weight.device, copy=True)
+        self.keep_if_best()
+
+
+def epochs_since_best(history: Sequence[Scores]) -> int:
+    """How many epochs followed the one with the highest `score`. All, if none has a finite score."""
+    finite = [epoch for epoch, scores in enumerate(history) if math.isfinite(scores["score"])]
+    if not finite:
+        return len(history)
+    best = max(finite, key=lambda epoch: history[epoch]["score"])
+    return len(history) - 1 - best
 
 
 def read_checkpoint(path: Path) -> tuple[dict[str, Tensor], list[Scores]]:

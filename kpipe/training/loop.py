@@ -1,7 +1,8 @@
 """The training loop of every network: seeded, stopping early, and resumable at any epoch."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from kpipe.errors import InputError
 from kpipe.system.progress import progress
 from kpipe.text.arrays import Ints
 from kpipe.text.windows import length_batches
-from kpipe.training.checkpoints import Scores, TrainingState
+from kpipe.training.checkpoints import Scores, TrainingState, epochs_since_best
 from kpipe.training.schedule import Schedule
 
 __all__ = ["Scores", "train"]
@@ -39,8 +40,8 @@ def train(
         validate: Scores on held-out data. The highest `score` marks the best epoch. An epoch whose
             score or weights are not finite is never the best.
         schedule: How long and how fast to train.
-        checkpoint: A file written after each epoch. If it exists, training goes on from it, and
-            ends with the same weights as if it had never stopped. If it is damaged, training starts again.
+        checkpoint: A file written between epochs. If it exists, training goes on from it, and ends with
+            the same weights as if it had never stopped. If it is damaged, training starts again.
 
     Returns:
         For each epoch, its `train_loss` and what `validate` gave.
@@ -53,8 +54,11 @@ def train(
     state = TrainingState(weights, optimizer)
     state.resume(checkpoint)
     history, guard = state.history, MemoryGuard()
-    n_words = int(lengths.sum())
-    n_epochs = schedule.epochs_for(n_words)
+    n_epochs, n_passes = schedule.epochs, schedule.passes_for(int(lengths.sum()))
+    n_words = n_passes * int(lengths.sum())  # in an epoch
+
+    def is_done() -> bool:
+        return len(history) >= n_epochs or epochs_since_best(history) >= schedule.patience
 
     def add_gradients(examples: Ints) -> float:
         summed = loss(examples) * int(lengths[examples].sum())
@@ -81,11 +85,12 @@ def train(
         return summed_loss
 
     with progress(f"Training {name}", n_epochs * n_words, "words", len(history) * n_words) as bar:
-        while len(history) < n_epochs and _epochs_since_best(history) < schedule.patience:
+        while not is_done():
             epoch = len(history)
             random = np.random.default_rng([schedule.seed, epoch])
             torch.manual_seed(random.integers(2**31))
-            batches, summed_loss = _shuffled_batches(lengths, schedule.batch_words, random), 0.0
+            passes = [_shuffled_batches(lengths, schedule.batch_words, random) for _ in range(n_passes)]
+            batches, summed_loss = list(chain.from_iterable(passes)), 0.0
             network.train()
             for step, batch in enumerate(batches):
                 summed_loss += take_step(batch, (epoch + (step + 0.5) / len(batches)) / n_epochs)
@@ -95,11 +100,11 @@ def train(
                 history.append({"train_loss": summed_loss / n_words, **validate()})
             if not all(weight.isfinite().all() for weight in weights.values()):
                 history[-1]["score"] = math.nan  # a score such as F1 is a number even then
-            if _epochs_since_best(history) == 0:
-                state.best_weights = {key: weight.detach().clone() for key, weight in weights.items()}
-            state.save(checkpoint)
+            state.keep_if_best()
+            if not is_done():
+                state.save(checkpoint)
     if not state.best_weights:
-        checkpoint.unlink()  # or the next run would resume this one's end
+        checkpoint.unlink(missing_ok=True)  # or the next run would resume this one
         raise InputError(
             f"Training {name} diverged: each of its {len(history)} epochs ended in NaN or infinity. "
             "Try another `seed`, or KPIPE_PRECISION=float32."
@@ -113,15 +118,6 @@ def _optimizer(weights: dict[str, nn.Parameter], schedule: Schedule) -> torch.op
     body = [weight for key, weight in weights.items() if not key.startswith("head.")]
     groups = [{"params": body, "factor": 1.0}, {"params": head, "factor": schedule.head_factor}]
     return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
-
-
-def _epochs_since_best(history: Sequence[Scores]) -> int:
-    """All the epochs, if none has a finite score."""
-    finite = [epoch for epoch, scores in enumerate(history) if math.isfinite(scores["score"])]
-    if not finite:
-        return len(history)
-    best = max(finite, key=lambda epoch: history[epoch]["score"])
-    return len(history) - 1 - best
 
 
 def _shuffled_batches(lengths: Ints, budget: int, random: np.random.Generator) -> list[Ints]:

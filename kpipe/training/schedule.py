@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 _WARM_UP_SHARE = 0.05
-_MAX_EPOCH_FACTOR = 10
+_MAX_PASSES = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,11 +11,11 @@ class Schedule:
     """The settings of `train`.
 
     Attributes:
-        epochs: The most passes over the data, unless `least_words` asks for more.
+        epochs: The most epochs. Each is a pass over the data, and ends with its scores and a checkpoint.
         patience: Training stops after so many epochs without a better score.
         learning_rate: The rate at its peak.
         batch_words: The number of words in a batch.
-        least_words: A small corpus gets up to ten times the epochs, to read so many words in all.
+        least_words: An epoch passes over a small corpus up to ten times, to read about so many words in all.
         seed: Decides the batches and the dropout.
         weight_decay: As in AdamW.
         head_factor: How much faster the weights whose names start with `head.` learn.
@@ -30,9 +30,9 @@ class Schedule:
     weight_decay: float = 0.0
     head_factor: float = 1.0
 
-    def epochs_for(self, n_words: int) -> int:
-        """The most epochs for a corpus of so many words."""
-        return min(max(self.epochs, self.least_words // n_words), _MAX_EPOCH_FACTOR * self.epochs)
+    def passes_for(self, n_words: int) -> int:
+        """How often each epoch reads a corpus of so many words."""
+        return min(max(1, round(self.least_words / (self.epochs * n_words))), _MAX_PASSES)
 
     def rate_at(self, share_done: float) -> float:
         """The learning rate, which rises briefly and then falls in a straight line to 0 at the end."""

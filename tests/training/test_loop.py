@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from kpipe.errors import InputError
+from kpipe.training.checkpoints import read_checkpoint
 from kpipe.training.loop import train
 from kpipe.training.schedule import Schedule
 
@@ -60,10 +61,24 @@ def test_it_stops_early_and_keeps_the_best_epoch(tmp_path):
     assert torch.equal(weight, weights[1])
 
 
-@pytest.mark.parametrize(("least_words", "n_epochs"), [(10, 2), (100, 3), (10**6, 20)])
-def test_a_small_corpus_gets_more_epochs(tmp_path, least_words, n_epochs):
-    schedule = replace(SCHEDULE, epochs=2, patience=99, least_words=least_words)
-    assert len(fit(tmp_path / "c", schedule=schedule)[1]) == n_epochs
+@pytest.mark.parametrize(("least_words", "n_passes"), [(10, 2), (200, 6), (10**6, 20)])
+def test_a_small_corpus_is_read_more_often_and_its_slow_start_does_not_stop_it(
+    tmp_path, least_words, n_passes
+):
+    schedule, examples = replace(SCHEDULE, epochs=2, patience=3, least_words=least_words), []
+    _, history, _ = fit(tmp_path / "c", examples.extend, scores=[0] * 20, schedule=schedule)
+    assert len(history) == 2
+    assert np.bincount(examples).tolist() == [n_passes] * 32
+
+
+@pytest.mark.parametrize(("scores", "holds_best"), [([1, 2, 0], False), ([2, 1, 0], True)])
+def test_a_checkpoint_holds_only_what_resuming_needs(tmp_path, scores, holds_best):
+    schedule = replace(SCHEDULE, epochs=3)
+    expected, *_ = fit(tmp_path / "c", scores=list(scores), schedule=schedule)
+    tensors, history = read_checkpoint(tmp_path / "c")
+    assert len(history) == 2
+    assert ("1.bias/best" in tensors) == holds_best
+    assert torch.equal(fit(tmp_path / "c", scores=scores[2:], schedule=schedule)[0], expected)
 
 
 def test_out_of_memory_halves_the_batch_and_takes_the_same_steps(tmp_path):
@@ -96,7 +111,7 @@ DAMAGE = {
     "cut": lambda data: data[:-9],
     "zeroed": lambda data: data[:-9] + bytes(9),
     "no history": lambda data: data.replace(b"history", b"mystery"),
-    "renamed weight": lambda data: data.replace(b"1.bias/best", b"1.bies/best"),
+    "renamed weight": lambda data: data.replace(b"1.bias/current", b"1.bies/current"),
 }
 
 
