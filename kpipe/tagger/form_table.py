@@ -13,7 +13,7 @@ from kpipe.tagger.lstm import BiLSTM
 from kpipe.text.arrays import Floats, Ints
 from kpipe.text.pieces import Pieces
 
-MAX_FORMS = 2**15  # 84 MB, which is taken as it fills; when it is full, the table starts again
+MAX_FORMS = 2**15  # 50 MB, which is taken as it fills; when it is full, the table starts again
 _FORMS_AT_ONCE = 1024  # which bounds the memory for working them out
 
 
@@ -80,10 +80,12 @@ class FormTable:
     def _compute(self, forms: list[str]) -> FormRows:
         features, weights = Features.of(forms, self._tokenizer, self._language), self._weights
         pieces = features.pieces
-        means = pieces.mean(weights["pieces"])
-        lasts, longer = means.copy(), np.flatnonzero(pieces.counts > 1)
-        lasts[longer] = weights["pieces"][pieces.ids[pieces.bounds[longer + 1] - 1]]
-        vectors: Floats = np.hstack([means, lasts]) @ weights["word.weight"].T
+        # A form's vector comes of its pieces' mean and its last piece, which are the same if it has one.
+        of_mean, of_last = np.hsplit(weights["word.weight"], 2)
+        means, longer = pieces.mean(weights["pieces"]), np.flatnonzero(pieces.counts > 1)
+        lasts = weights["pieces"][pieces.ids[pieces.bounds[longer + 1] - 1]]
+        vectors: Floats = means @ (of_mean + of_last).T
+        vectors[longer] += (lasts - means[longer]) @ of_last.T
         vectors += weights["word.bias"]
         vectors += weights["shape.weight"][features.shapes] + weights["ending.weight"][features.endings]
         return FormRows(self._lstm.gate_inputs(vectors), self._signals(forms, pieces))

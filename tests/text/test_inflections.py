@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from kpipe.extraction.phrases import phrase_keys
 from kpipe.languages import ENGLISH
+from kpipe.languages.shared.words import endings
+from kpipe.text.inflections import word_key
 
 SAME = """
 network/networks study/studies box/boxes class/classes process/processes approach/approaches cache/caches
@@ -32,3 +36,8 @@ def test_derived_words_do_not(words):
 def test_a_key_ignores_how_a_phrase_was_printed():
     printed = ["Crohn’s treat-\nments", "crohn's  treat\xadment", "Crohn's&nbsp;treatment"]
     assert set(phrase_keys(printed, ENGLISH)) == {"crohn 's treatment"}
+
+
+def test_the_first_rule_that_fits_applies_even_with_a_backreference():
+    key = word_key(replace(ENGLISH, inflections=endings({r"(\w)\1en": r"\1", "den": "t", "en": ""})))
+    assert list(map(key, ["bedden", "steden", "boeken", "boek"])) == ["bed", "stet", "boek", "boek"]
