@@ -18,6 +18,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from kpipe.system.sql import sql_literal
+
 # A document is labelled under its title. A wiki's sentence, which has a revision, is labelled alone.
 TEXT_HASH = (
     "md5(CASE WHEN revision_id IS NULL THEN concat(nullif(title, '') || chr(0), text) ELSE text END)::UUID"
@@ -50,7 +52,7 @@ class TextDatabase:
 
     def keep_language(self, languages: Path, code: str) -> None:
         """Narrow `texts` to those in one language, by a file from `write_languages`."""
-        own = f"SELECT hash FROM ({one_language_each(languages)}) WHERE language = {_literal(code)}"
+        own = f"SELECT hash FROM ({one_language_each(languages)}) WHERE language = {sql_literal(code)}"
         self.sql(f"CREATE OR REPLACE VIEW texts AS FROM all_texts WHERE hash IN ({own})")
 
     def value(self, query: str) -> Any:
@@ -106,14 +108,10 @@ def scratch_connection(**settings: str | int) -> Iterator[duckdb.DuckDBPyConnect
 
 def parquet(files: list[Path]) -> str:
     """The SQL that reads these files."""
-    listed = ", ".join(_literal(glob.escape(str(path))) for path in files)
+    listed = ", ".join(sql_literal(glob.escape(str(path))) for path in files)
     return f"read_parquet([{listed}], hive_partitioning = false)"
 
 
 def one_language_each(languages: Path, among: str = "true") -> str:
     """The SQL for each `hash` that meets a condition, and its `language`. Copies of a text share one."""
     return f"SELECT hash, min(language) AS language FROM {parquet([languages])} WHERE {among} GROUP BY hash"
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

@@ -21,6 +21,7 @@ from duckdb.sqltypes import DuckDBPyType
 
 from kpipe.display.tables import FORMULA, NUMBER, print_csv
 from kpipe.errors import InputError
+from kpipe.system.sql import sql_literal
 
 Rows = Iterator[tuple[Any, ...]]
 Columns = list[tuple[str, DuckDBPyType]]
@@ -71,7 +72,7 @@ def print_as_json(connection: DuckDBPyConnection, query: str) -> None:
     if columns and all(_is_simple(_innermost(sql_type)) for _, sql_type in columns):
         names = [name for name, _ in columns]
         members = [
-            f"{_literal(f'{json.dumps(name)}: ')}, {_json_value(f'#{number}', sql_type)}"
+            f"{sql_literal(f'{json.dumps(name)}: ')}, {_json_value(f'#{number}', sql_type)}"
             for number, (name, sql_type) in enumerate(columns, 1)
         ]
         line = f"concat('{{', {_between(members, ', ')}, '}}')"
@@ -105,7 +106,7 @@ def _columns_of_select(connection: DuckDBPyConnection, query: str) -> Columns | 
 
 def _blocks_of_lines(connection: DuckDBPyConnection, query: str, line: str, separator: str) -> Iterator[str]:
     """The expression `line` for each of the query's rows, many of them joined at a time."""
-    result = connection.execute(f"SELECT {line} FROM query({_literal(query)})")
+    result = connection.execute(f"SELECT {line} FROM query({sql_literal(query)})")
     return (separator.join(map(itemgetter(0), batch)) for batch in _batches(result))
 
 
@@ -134,7 +135,7 @@ def _csv_cell(value: str, sql_type: DuckDBPyType) -> str:
             regexp_matches({text}, {_in_re2(f"^(?:{FORMULA.pattern})")})
             AND NOT regexp_full_match({text}, {_in_re2(NUMBER.pattern)})
         ) THEN '''' || {text} ELSE {text} END"""
-    needs_quotes = " OR ".join(f"contains({text}, {_literal(mark)})" for mark in ',"\r\n')
+    needs_quotes = " OR ".join(f"contains({text}, {sql_literal(mark)})" for mark in ',"\r\n')
     return f"""if({needs_quotes}, '"' || replace({inert}, '"', '""') || '"', {inert})"""
 
 
@@ -178,12 +179,8 @@ codecs.register_error(_JSON_ESCAPES, _escape_for_json)
 
 def _in_re2(pattern: str) -> str:
     """One of Python's patterns as a literal for DuckDB, whose spaces and digits are those of ASCII alone."""
-    return _literal(pattern.replace(r"\s", r"[\s\pZ\v\x1c-\x1f\x85]").replace(r"\d", r"\p{Nd}"))
+    return sql_literal(pattern.replace(r"\s", r"[\s\pZ\v\x1c-\x1f\x85]").replace(r"\d", r"\p{Nd}"))
 
 
 def _between(expressions: list[str], separator: str) -> str:
-    return f", {_literal(separator)}, ".join(expressions)
-
-
-def _literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+    return f", {sql_literal(separator)}, ".join(expressions)
