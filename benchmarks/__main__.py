@@ -18,6 +18,7 @@ PARTS = {
     "readers": readers.tables,
     "flow": pipeline.flow,
     "commands": interfaces.tables,
+    "fitting": interfaces.fitting,
     "waiting": interfaces.waiting,
     "memory": scale.memory,
     "store": scale.large_store,

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from unittest.mock import patch
 
 import kpipe
+from benchmarks import gold_sets
 from benchmarks.measuring import Table, command, sample_sentences, timed
 from benchmarks.scale import add_copies
 from kpipe.corpus.drops import Drops
@@ -20,6 +21,7 @@ from kpipe.wikipedia.dump import Dump
 Calls = dict[str, Callable[[], object]]
 
 _COPIES = 10
+_FIT_SIZES = (20, 1000)
 _SLOW_ON_A_CORPUS = (
     "kpipe sql, all phrases as csv",
     "kpipe sql, all phrases as json",
@@ -62,6 +64,17 @@ def waiting(_: Path | None) -> Iterator[Table]:
                 **{f"{name}, the sample {_COPIES} times over": on_large[name] for name in _SLOW_ON_A_CORPUS},
             }
             yield [{"command": name, "s": timed(call, at_least=6)[0]} for name, call in calls.items()]
+
+
+def fitting(data: Path | None) -> Iterator[Table]:
+    """One table: `kpipe.fit` on ACM's abstracts, with its encoder loaded."""
+    if data:
+        texts, gold = zip(*gold_sets.table(data, "ACM", "train", max(_FIT_SIZES)), strict=True)
+        kpipe.load("salience").extract(texts[:1])
+        yield [
+            {"documents": n, "kpipe.fit, s": timed(partial(kpipe.fit, texts[:n], gold[:n]))[0]}
+            for n in _FIT_SIZES
+        ]
 
 
 def _side_by_side(calls: dict[str, Calls]) -> Table:
@@ -113,6 +126,7 @@ def _on_corpus(name: str, scratch: str) -> Calls:
 
     commands = {
         "sql, the commonest phrases": ["sql", commonest],
+        "sql, the best terms": ["sql", f"FROM terms {where} ORDER BY score DESC LIMIT 20"],
         **{
             f"sql, all phrases as {form}": ["sql", f"FROM keyphrases {where}", "--format", form]
             for form in ("csv", "json")
