@@ -57,7 +57,7 @@ def teacher_of(builds: list[Artifact], language: str = AUTO) -> Teacher:
     return Teacher(builds[0].manifest.labellers[code].encoder, code)
 
 
-@stage("tagger", version=3)
+@stage("tagger", version=4)
 def teach_tagger(
     draft: Draft, builds: list[Artifact], encoder: EncoderSpec, language_code: str, epochs: int, seed: int
 ) -> None:

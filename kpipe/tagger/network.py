@@ -16,8 +16,8 @@ class Sizes:
 
     piece_width: int = 256
     word_width: int = 128
-    hidden_width: int = 80
-    dropout: float = 0.15
+    hidden_width: int = 48  # 80 is no more accurate on the dev sets, and 32 is less so
+    dropout: float = 0.08
 
 
 class TaggerNetwork(nn.Module):

@@ -1,4 +1,4 @@
-"""tanh, of which the tagger takes 800 for each word.
+"""tanh, of which the tagger takes ten for each unit and word.
 
 NumPy's own is quick with AVX-512 and on ARM. With AVX2 it looks its coefficients up in tables, and then
 a ratio of two polynomials, in fifteen passes over the array, is over twice as fast.
