@@ -35,7 +35,7 @@ def build_all(
         corpus: The name of the corpus and of its tagger. By default, the source's.
         max_sentences: Label a random sample of this size.
         data: The brat corpus, as for `train-scienceie`.
-        recipe: The ScienceIE recipe: `best` or `paper`.
+        recipe: The ScienceIE recipe: `best`, `fast` or `paper`.
         datasets: Files with `text` and `keyphrases`. By default, the brat corpus's test split.
         encoder: One encoder for every step. By default, each step's own.
         epochs: The most epochs of every network. By default, each one's own.
@@ -54,7 +54,15 @@ def build_all(
         label_wikipedia(source, corpus, max_sentences, encoder=encoder, seed=seed, cluster=cluster),
         train_tagger([name], tagger, epochs=epochs, seed=seed, cluster=cluster, datasets=gold),
         train_scienceie(
-            data, recipe, system, encoder=encoder, wikipedia=source, epochs=epochs, seed=seed, cluster=cluster
+            data,
+            recipe,
+            system,
+            encoder=encoder,
+            learner=encoder if recipe == "fast" else None,
+            wikipedia=source,
+            epochs=epochs,
+            seed=seed,
+            cluster=cluster,
         ),
         evaluate(
             gold,

@@ -127,11 +127,12 @@ def of_documents(
     return replace(joined(parts), next_command=f"kpipe report {corpus}", artifact_id=build.key)
 
 
-def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:
-    """A ScienceIE model's rounds and scores, with a warning if the splits of its `corpus` overlap."""
+def of_system(name: str, system: Artifact, corpus: Artifact, *, wants_rounds: bool) -> Summary:
+    """A ScienceIE model's rounds and scores. It warns if the `corpus`'s splits overlap, or no round ran."""
     metrics = system.manifest.metrics
     scores = _pivot([m for m in metrics if m.step is None and m.dataset != "train"], "dataset", _OFFICIAL)
     rounds = _pivot([m for m in metrics if m.step is not None], "step", _ROUNDS)
+    rounds.sort(key=lambda row: row["round"])
     summary = replace(of_model(name, system), tables=list(filter(None, [rounds, scores])))
     overlaps = json.loads((corpus.folder / "corpus.json").read_bytes())["also_in_train"]
     warnings = [
@@ -139,6 +140,8 @@ def of_system(name: str, system: Artifact, corpus: Artifact) -> Summary:
         for split, ids in overlaps.items()
         if ids
     ]
+    if wants_rounds and not rounds:
+        warnings.append("\nNo round ran, for want of unlabelled text: add .txt files with no .ann to `data`.")
     return replace(summary, headline=summary.headline + "".join(warnings))
 
 

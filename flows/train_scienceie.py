@@ -25,12 +25,13 @@ def train_scienceie(
     epochs: Count | None = None,
     seed: Natural = 0,
     cluster: Text | None = None,
+    learner: Text | None = None,
 ) -> summaries.Summary:
     """Train a model that finds typed keyphrase mentions, on ScienceIE or your own brat corpus.
 
     Args:
         data: A folder of brat files, or of train, dev and test folders or zips. By default, ScienceIE.
-        recipe: `best`, with a fine-tuned transformer, or the `paper`'s BiLSTM-CNN-CRF.
+        recipe: `best`, with a fine-tuned transformer; `fast`, a small one that it teaches; or the `paper`'s.
         name: The model's name. By default, `scienceie`.
         encoder: The transformer of `best`, and the source of word vectors if there is no `glove`.
         glove: A GloVe text file.
@@ -41,12 +42,18 @@ def train_scienceie(
         epochs: The most epochs of the generator before and after the rounds. By default, the recipe's.
         seed: Decides the first weights, the batches and the forests.
         cluster: A Dask scheduler's address, or a number of local workers. By default, one a GPU.
+        learner: The small transformer of `fast`. By default, all-MiniLM-L6-v2.
     """
     plan = RECIPES[recipe].adjusted(
-        encoder=encoder, rounds=rounds, unlabelled_words=unlabelled_words, epochs=epochs, seed=seed
+        encoder=encoder,
+        learner=learner,
+        rounds=rounds,
+        unlabelled_words=unlabelled_words,
+        epochs=epochs,
+        seed=seed,
     )
     with claim_name("model", name, Source.of_brat(data)) as claim, workers(cluster) as pool:
         training_data, unlabelled = read_inputs(pool, plan, data, glove, lexicon, wikipedia)
         system = train_system(pool, plan, training_data, unlabelled)
         claim.publish(system)
-    return summaries.of_system(claim.name, system, training_data)
+    return summaries.of_system(claim.name, system, training_data, wants_rounds=plan.rounds > 0)

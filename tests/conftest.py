@@ -94,6 +94,7 @@ def built(run, encoder, tmp_path_factory):
             "paper": run("train-scienceie", recipe="paper", name="paper", epochs=20, **shared),
             "best": run("train-scienceie", name="best", epochs=2, rounds=1, **shared),
             "plain": run("train-scienceie", name="plain", epochs=2, **shared),
+            "fast": run("train-scienceie", recipe="fast", name="fast", epochs=2, learner=encoder, **shared),
             "scores": run(
                 "evaluate",
                 datasets=dataset,

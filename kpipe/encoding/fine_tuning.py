@@ -57,7 +57,8 @@ class LearningEncoder(nn.Module):
         return states[real]
 
     def save(self, folder: Path) -> None:
-        """Write the weights and the tokenizer, as transformers lays them out."""
+        """Write the weights, in float16, and the tokenizer, as transformers lays them out."""
+        halved = {name: weight.half() for name, weight in self.model.state_dict().items()}
         with quiet_transformers():
-            self.model.save_pretrained(folder)
+            self.model.save_pretrained(folder, state_dict=halved)
         self.read.tokenizer.save(str(folder / "tokenizer.json"), pretty=False)

@@ -7,6 +7,8 @@ from dataclasses import replace
 import pytest
 
 import kpipe
+from kpipe.errors import InputError
+from kpipe.flows import algorithm_1
 from kpipe.labelling.spec import load_labeller
 from kpipe.languages import ENGLISH
 from kpipe.scienceie.data import analysis, knowledge
@@ -78,8 +80,40 @@ def test_a_model_runs_without_the_pipeline_that_it_was_trained_with(train, tmp_p
     assert "copper wire" in [keyphrase.text for keyphrase in found]
 
 
-def test_a_fold_keeps_only_the_scores_that_are_read(full_store):
-    folds = list(Store.open().artifacts("generator"))
-    assert {path.name for fold in folds for path in fold.folder.glob("*.safetensors")} == {
-        "held-out.safetensors"
+def test_a_generator_keeps_only_what_it_learned_and_the_scores_that_are_read(full_store):
+    generators = list(Store.open().artifacts("*generator"))
+    assert {name for each in generators for name in each.manifest.files} == {
+        "learned.safetensors",
+        "held-out.safetensors",
     }
+
+
+def test_fast_learns_once_from_what_the_stored_best_model_labels(full_store):
+    inputs = {used.kind: used for used in find_model("fast").inputs}
+    assert inputs.keys() == {"training-data", "round", "taught-generator"}
+    assert find_model("plain") in inputs["round"].inputs
+    before, after = full_store.summaries["fast"].tables[0]
+    assert (before["round"], after["round"]) == (0, 1)
+    assert "g typed f1" in before
+    assert {"accepted", "q precision", "g typed f1"} <= after.keys()
+
+
+def test_fast_says_when_it_had_no_text_to_be_taught_on_and_then_trains_no_teacher(
+    train, encoder, monkeypatch
+):
+    monkeypatch.delattr(algorithm_1, "label_with_teacher")
+    summary = train(recipe="fast", name="fast", learner=encoder, unlabelled_words=0)
+    assert "No round ran" in summary.headline
+
+
+def test_only_fast_takes_a_learner(train, encoder):
+    with pytest.raises(InputError, match="Only `recipe=fast`"):
+        train(learner=encoder)
+
+
+def test_fast_reads_any_text_without_spacy(full_store, monkeypatch):
+    monkeypatch.delattr(analysis, "analyse")
+    texts = ["", "?!", "the", "We treated copper wire by laser cutting."]
+    model = kpipe.load("fast")
+    assert [model.extract([text])[0] for text in texts[:2]] == [[], []]
+    assert len(model.extract(texts)) == len(texts)

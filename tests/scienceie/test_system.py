@@ -13,11 +13,17 @@ TEXT = "In 1950 we treated copper wire by laser cutting for crack detection."
 def test_with_no_round_the_generator_is_the_mean_of_its_folds(full_store):
     model = find_model("plain")
     folds = [used for used in model.inputs if used.kind == "generator"]
-    for name in ("span-head.safetensors", "encoder/model.safetensors"):
-        mean, *parts = (load_file(artifact.folder / "generator" / name) for artifact in (model, *folds))
-        assert any(not np.array_equal(parts[0][key], parts[3][key]) for key in mean)
-        for key, weight in mean.items():
-            np.testing.assert_allclose(weight, np.mean([part[key] for part in parts], 0), atol=1e-6)
+    parts = [load_file(fold.folder / "learned.safetensors") for fold in folds]
+    files = {"head.": "span-head.safetensors", "encoder.model.": "encoder/model.safetensors"}
+    saved = {
+        prefix + name: weight
+        for prefix, file in files.items()
+        for name, weight in load_file(model.folder / "generator" / file).items()
+    }
+    assert any(not np.array_equal(parts[0][name], parts[3][name]) for name in parts[0])
+    for name in parts[0]:
+        mean = np.mean([part[name] for part in parts], 0, np.float32)
+        np.testing.assert_allclose(saved[name], mean, rtol=1e-3, atol=1e-7)
 
 
 def test_a_round_changes_only_the_linear_layer_of_the_identifier_and_lowers_its_scores(full_store):

@@ -31,7 +31,7 @@ def content(path):
         return table.select([name for name in table.column_names if name != "labelled_in"]).to_pylist()
     if path.suffix == ".jsonl" or path.name in ("corpus.json", "word-counts.json", "lexicon.json"):
         return path.read_text()
-    if path.name in ("vectors.safetensors", "model.safetensors", "bilstm.safetensors"):
+    if path.name in ("vectors.safetensors", "model.safetensors", "learned.safetensors"):
         return {name: array.shape for name, array in load_file(path).items()}
     return None
 

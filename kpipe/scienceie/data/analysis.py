@@ -42,7 +42,10 @@ def fingerprint() -> str:
 
 @dataclass(frozen=True)
 class Targets:
-    """Annotated spans, counted in tokens and in order, with each one's type number and weight."""
+    """Annotated spans, counted in tokens and in order, with each one's type number and weight.
+
+    A span has a row for each type that it was given.
+    """
 
     spans: Spans
     types: Ints
@@ -116,14 +119,14 @@ class Analysis:
     def targets(self, passages: Sequence[Passage], types: Sequence[str]) -> Targets:
         """The spans of the passages that were analysed, less those off token edges or not of the `types`."""
         words = self.words
-        labels: dict[tuple[int, int], tuple[int, float]] = {}
+        weights: dict[tuple[int, int, int], float] = {}
         for passage, (origin, end) in zip(passages, pairwise(words.bounds), strict=True):
             first_at = {offset: i for i, offset in enumerate(words.starts[origin:end].tolist(), origin)}
             stop_at = {offset: i for i, offset in enumerate(words.ends[origin:end].tolist(), origin + 1)}
             for span in passage.spans:
                 if span.start in first_at and span.end in stop_at and span.type in types:
-                    labels[first_at[span.start], stop_at[span.end]] = types.index(span.type), span.weight
-        rows = np.array([(*place, *label) for place, label in sorted(labels.items())]).reshape(-1, 4)
+                    weights[first_at[span.start], stop_at[span.end], types.index(span.type)] = span.weight
+        rows = np.array([(*label, weight) for label, weight in sorted(weights.items())]).reshape(-1, 4)
         first, stop, type_ids = rows[:, :3].T.astype(np.int64)
         is_partial = np.array([passage.partial for passage in passages], np.bool_)[words.text_ids]
         return Targets(Spans(first, stop), type_ids, rows[:, 3].astype(np.float32), is_partial)

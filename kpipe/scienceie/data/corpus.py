@@ -1,6 +1,7 @@
 """An annotated corpus, and the files in which it is kept once it has been read and checked."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -35,6 +36,12 @@ class Corpus:
     def scored_splits(self) -> dict[str, list[Passage]]:
         """Dev, and test if there is one."""
         return {split: self.splits[split] for split in ("dev", "test") if self.splits[split]}
+
+    @property
+    def type_counts(self) -> list[int]:
+        """How many training spans each of the `types` has."""
+        counts = Counter(span.type for passage in self.splits["train"] for span in passage.spans)
+        return [counts[name] for name in self.types]
 
     def in_fold(self, fold: int, n_folds: int) -> list[Passage]:
         """One of `n_folds` parts of the training passages, counted from 0."""

@@ -1,18 +1,17 @@
 """One network from several that were fine-tuned from the same weights: Wortsman et al.'s "model soup"."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from safetensors.numpy import load_file, save_file
 
 
-def average_weights(sources: Sequence[Path], folder: Path) -> None:
-    """Write a new folder that is the first of the sources, with every weight the mean over them all."""
-    shutil.copytree(sources[0], folder)
-    for path in list(folder.rglob("*.safetensors")):
-        means = load_file(path)
-        for count, source in enumerate(sources[1:], 2):
-            for name, weight in load_file(source / path.relative_to(folder)).items():
-                means[name] += (weight - means[name]) / count
-        save_file(means, path, {"format": "pt"})
+def average_weights(sources: Sequence[Path], path: Path) -> None:
+    """Write a safetensors file in which every weight is its mean over the source files."""
+    of_sources = list(map(load_file, sources))
+    means = {
+        name: np.mean([weights[name] for weights in of_sources], 0, np.float32).astype(weight.dtype)
+        for name, weight in of_sources[0].items()
+    }
+    save_file(means, path)

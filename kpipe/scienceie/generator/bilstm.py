@@ -32,7 +32,8 @@ _PROPOSED_ABOVE = 0.1
 class BiLSTMTagger(CandidateTagger):
     """Tags a sentence's tokens from their vectors, spelling, parts of speech and handcrafted features.
 
-    It proposes the spans of the best tagging, and any other whose marginal probability is over 0.1.
+    It proposes the spans of the best tagging, and any other whose marginal probability is over 0.1. It can
+    learn from partial text, where what no span covers is unknown.
 
     Args:
         vector_width: The length of a word vector.

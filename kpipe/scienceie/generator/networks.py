@@ -29,8 +29,10 @@ class NetworkSpec:
     encoder: str | None = field(default=None, compare=False)
 
     @classmethod
-    def resolve(cls, encoder: str | None) -> "NetworkSpec":
+    def resolve(cls, encoder: str | None, n_layers: int | None = None) -> "NetworkSpec":
         """The span model on an encoder, as this machine would run it; with None, the BiLSTM.
+
+        It keeps `n_layers` of the encoder's layers. By default that is all, or those known to be needed.
 
         Raises:
             InputError: If the encoder is unknown.
@@ -43,7 +45,7 @@ class NetworkSpec:
         checkpoint = Checkpoint.find(encoder)
         return cls(
             revision=checkpoint.revision,
-            n_layers=known_settings(checkpoint.folder).span_layers,
+            n_layers=n_layers or known_settings(checkpoint.folder).span_layers,
             precision=default_precision(checkpoint),
             encoder=checkpoint.name,
         )
@@ -72,20 +74,17 @@ def new_generator(network: NetworkSpec, data: "TrainingData", seed: int) -> "Can
     return SpanTagger.trainable(checkpoint, n_types, network.precision, network.n_layers)
 
 
-def load_generator(
-    folder: Path, precision: str | None = None, *, to_train: bool = False
-) -> "CandidateTagger":
-    """The generator that `CandidateTagger.save` wrote.
+def load_generator(folder: Path, precision: str | None = None) -> "CandidateTagger":
+    """The generator that `CandidateTagger.save` wrote, to predict with.
 
     Args:
         folder: Where it was saved.
         precision: As in `NetworkSpec`. By default, the best for this machine. The BiLSTM has only float32.
-        to_train: Whether it is to learn more. Otherwise it may be loaded in a form that only predicts.
     """
     if (folder / "encoder").is_dir():
         from kpipe.scienceie.generator.span_model import SpanTagger
 
-        return SpanTagger.load(folder, precision, to_train=to_train)
+        return SpanTagger.load(folder, precision)
     from kpipe.scienceie.generator.bilstm import BiLSTMTagger
 
     return BiLSTMTagger.load(folder)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from kpipe.encoding.hardware import Hardware
@@ -42,7 +43,7 @@ class EncodedWindows(ABC):
 
     @abstractmethod
     def loss(self, windows: Ints, targets: Targets) -> Tensor:
-        """The mean loss for a token. In partial text, what no span covers is unknown."""
+        """The mean loss for a token."""
 
     @abstractmethod
     def span_probabilities(self, windows: Ints) -> tuple[Tensor, Tensor]:
@@ -78,6 +79,15 @@ class CandidateTagger(nn.Module, ABC):
     def save(self, folder: Path) -> None:
         """Write the network into a folder that exists, for `load_generator`."""
 
+    def save_learned(self, path: Path) -> None:
+        """Write only the weights that training changes, in float16: for roberta-base, a quarter of it all."""
+        learned = {name: weight.half() for name, weight in self.named_parameters() if weight.requires_grad}
+        save_file(learned, path)
+
+    def load_learned(self, path: Path) -> None:
+        """Take on what `save_learned` wrote of a network that was made as this one was."""
+        self.load_state_dict(load_file(path), strict=False)
+
     def to_hardware(self, hardware: Hardware) -> None:
         """Move the network to the device, ready to predict."""
         self.hardware = hardware
@@ -88,9 +98,9 @@ class CandidateTagger(nn.Module, ABC):
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.hardware.device)
 
     @torch.no_grad()
-    def predict_spans(self, analysis: Analysis, encoded: EncodedWindows | None = None) -> SpanScores:
-        """The scores of the spans in the analysed texts. Give `encoded` if you have called `encode`."""
-        encoded = encoded or self.encode(analysis)
+    def predict_spans(self, analysis: Analysis) -> SpanScores:
+        """The scores of the spans in the analysed texts."""
+        encoded = self.encode(analysis)
         lengths, guard = np.diff(encoded.cuts), MemoryGuard()
         parts = [
             _likely_spans(encoded.cuts, windows, probabilities, proposed)

@@ -26,29 +26,23 @@ def train_generator(
     """Train the generator in place, and keep the epoch whose own likeliest spans score best on dev.
 
     Args:
-        generator: A new network, or one that was loaded `to_train`.
+        generator: What `new_generator` gave, with any weights that it has learned before.
         data: Gives the types, the dev split and the analysis of texts.
-        passages: What to learn from: annotated passages, and any partial ones.
+        passages: What to learn from: annotated passages, and any that an identifier labelled.
         schedule: The epochs, rate and seed.
-        checkpoint: A file written after each epoch. If it exists, training goes on from it.
+        checkpoint: A file written between epochs. If it exists, training goes on from it.
 
     Returns:
         Each epoch's scores, among them `identification_f1` and `typed_f1` on dev.
     """
-    types, dev = data.corpus.types, data.corpus.splits["dev"]
-    analysis, dev_analysis = data.analyse(passages), data.analyse(dev)
-    encoded, dev_encoded = generator.encode(analysis), generator.encode(dev_analysis)
-    targets = analysis.targets(passages, types)
+    analysis = data.analyse(passages)
+    encoded, targets = generator.encode(analysis), analysis.targets(passages, data.corpus.types)
     # A window of partial text with no span in it has nothing to teach.
     has_span = np.diff(np.searchsorted(targets.spans.first, encoded.cuts)) > 0
     useful = np.flatnonzero(has_span | ~targets.is_partial[encoded.cuts[:-1]])
 
     def validate() -> Scores:
-        predicted = generator.predict_spans(dev_analysis, dev_encoded)
-        by_type = predicted.probabilities
-        mentions = decode(predicted.spans, by_type.sum(1), by_type, types, _DEV_THRESHOLD)
-        scores = score(mentions.in_characters(dev_analysis), [passage.spans for passage in dev])
-        figures = {name: scores[name] for name in ("identification_f1", "typed_f1")}
+        figures = score_on_dev(generator, data)
         return {"score": sum(figures.values()), **figures}
 
     return train(
@@ -60,3 +54,14 @@ def train_generator(
         schedule=schedule,
         checkpoint=checkpoint,
     )
+
+
+def score_on_dev(generator: CandidateTagger, data: TrainingData) -> Scores:
+    """The `identification_f1` and `typed_f1` of the generator's own likeliest spans, with no ranker."""
+    dev = data.corpus.splits["dev"]
+    analysis = data.analyse(dev)
+    predicted = generator.predict_spans(analysis)
+    by_type = predicted.probabilities
+    mentions = decode(predicted.spans, by_type.sum(1), by_type, data.corpus.types, _DEV_THRESHOLD)
+    scores = score(mentions.in_characters(analysis), [passage.spans for passage in dev])
+    return {name: scores[name] for name in ("identification_f1", "typed_f1")}

@@ -1,10 +1,12 @@
 """The ranker (the paper's C), which picks the mentions among the candidates and gives their types."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import product
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from kpipe.scienceie.decoding import PredictedSpans, decode
 from kpipe.scienceie.ranking.candidates import Candidates
@@ -14,24 +16,36 @@ from kpipe.scienceie.ranking.forests import Forest
 from kpipe.scienceie.ranking.stacking import Stack
 from kpipe.text.arrays import Floats
 
-# What tuning tries. The earlier wins a tie.
-_THRESHOLDS = (0.35, 0.3, 0.4, 0.25, 0.2)
-_SHARES = (0.5, 1.0, 0.0)
+
+class Verdicts(NamedTuple):
+    """What a model makes of each candidate."""
+
+    scores: Floats  # how likely it is to be a mention
+    type_shares: Floats  # if it is one, how likely each type is
 
 
 @dataclass(frozen=True, kw_only=True)
 class Decoding:
-    """How the forests' predictions become mentions.
+    """How predictions become mentions.
 
     Attributes:
         threshold: The score that a mention must pass.
         score_share: The forests' share of a candidate's score. The rest is the generator's probability.
         type_share: Their share in the choice of its type, likewise.
+        type_weights: A factor for each type in that choice, above 1 for a rare one. By default, all are 1.
     """
 
     threshold: float
     score_share: float = 1.0
     type_share: float = 1.0
+    type_weights: Sequence[float] | None = None
+
+
+class Forests(NamedTuple):
+    """The learned part of a ranker."""
+
+    stack: Stack  # scores each candidate
+    of_types: Forest  # gives its probability of each type
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,54 +57,57 @@ class Ranker:
         sources: The sources of the candidates that it learned from, and must be given.
         groups: Its groups of features.
         decoding: Its threshold and shares.
-        stack: Scores each candidate.
-        type_forest: Gives each candidate's probability of each type.
+        forests: None if it has no features, and goes by the generator's probabilities alone.
     """
 
     types: Sequence[str]
     sources: Sequence[str]
     groups: Sequence[str]
     decoding: Decoding
-    stack: Stack
-    type_forest: Forest
+    forests: Forests | None
+
+    def judge(self, candidates: Candidates) -> Verdicts:
+        """How likely each candidate is to be a mention, and of which type."""
+        return _mixed(*self._opinions(candidates), self.decoding)
+
+    def choose(self, candidates: Candidates, verdicts: Verdicts) -> PredictedSpans:
+        """The candidates that are mentions by these verdicts, with their types and scores."""
+        type_scores = verdicts.type_shares * np.asarray(self.decoding.type_weights or 1)
+        return decode(candidates.spans, verdicts.scores, type_scores, self.types, self.decoding.threshold)
 
     def predict(self, candidates: Candidates) -> PredictedSpans:
-        """The candidates that are mentions, with their types and scores."""
-        scores, type_scores = self._run_forests(candidates)
-        return self._decode(candidates, scores, type_scores, self.decoding)
+        """`judge`, and then `choose`."""
+        return self.choose(candidates, self.judge(candidates))
 
-    def tuned(self, dev: LabelledCandidates) -> tuple["Ranker", float]:
-        """A copy with the decoding that does best on dev, and its F1 without types plus that with them."""
-        scores, type_scores = self._run_forests(dev.candidates)
+    def tuned(self, dev: LabelledCandidates, choices: Iterable[Decoding]) -> tuple["Ranker", float]:
+        """A copy with the first of the decodings that do best on dev, and how well that is.
 
-        def quality(decoding: Decoding) -> float:
-            figures = dev.score(self._decode(dev.candidates, scores, type_scores, decoding))
-            return figures["identification_f1"] + figures["typed_f1"]
+        That is the sum of three F1 scores: without types, with them, and the mean of each type's own.
+        """
+        opinions = self._opinions(dev.candidates)
 
-        choices = [
-            Decoding(threshold=threshold, score_share=score_share, type_share=type_share)
-            for threshold, score_share, type_share in product(_THRESHOLDS, _SHARES, _SHARES)
-        ]
-        best = max(choices, key=quality)
-        return replace(self, decoding=best), quality(best)
+        def quality(ranker: Ranker) -> float:
+            figures = dev.score(ranker.choose(dev.candidates, _mixed(*opinions, ranker.decoding)))
+            of_types = [figures.get(f"{name}_f1", 0) for name in self.types]
+            return figures["identification_f1"] + figures["typed_f1"] + sum(of_types) / len(of_types)
 
-    def _run_forests(self, candidates: Candidates) -> tuple[Floats, Floats]:
+        best = max((replace(self, decoding=decoding) for decoding in choices), key=quality)
+        return best, quality(best)
+
+    def _opinions(self, candidates: Candidates) -> tuple[Verdicts, Verdicts]:
+        """The forests' and the generator's."""
+        of_generator = _of_generator(candidates)
+        if self.forests is None:
+            return of_generator, of_generator
         features = features_of(candidates, self.groups)
-        return self.stack.predict(features), self.type_forest.predict(features)
-
-    def _decode(
-        self, candidates: Candidates, scores: Floats, type_scores: Floats, decoding: Decoding
-    ) -> PredictedSpans:
-        by_type = candidates.phrase_probabilities
-        generator_types = by_type / (by_type.sum(1, keepdims=True) + 1e-6)
-        scores = _mix(scores, candidates.probabilities.sum(1), decoding.score_share)
-        type_scores = _mix(type_scores, generator_types, decoding.type_share)
-        return decode(candidates.spans, scores, type_scores, self.types, decoding.threshold)
+        of_forests = Verdicts(self.forests.stack.predict(features), self.forests.of_types.predict(features))
+        return of_forests, of_generator
 
     def save(self, folder: Path) -> None:
-        """Write the forests and `ranker.json` into a folder that exists."""
-        self.stack.save(folder)
-        self.type_forest.save(folder / "types.safetensors")
+        """Write any forests and `ranker.json` into a folder that exists."""
+        if self.forests:
+            self.forests.stack.save(folder)
+            self.forests.of_types.save(folder / "types.safetensors")
         settings = {
             "types": self.types,
             "sources": self.sources,
@@ -104,10 +121,20 @@ class Ranker:
         """Read what `save` wrote."""
         settings = json.loads((folder / "ranker.json").read_bytes())
         settings["decoding"] = Decoding(**settings["decoding"])
-        return cls(
-            **settings, stack=Stack.load(folder), type_forest=Forest.load(folder / "types.safetensors")
-        )
+        if not settings["groups"]:
+            return cls(**settings, forests=None)
+        return cls(**settings, forests=Forests(Stack.load(folder), Forest.load(folder / "types.safetensors")))
 
 
-def _mix(of_forests: Floats, of_generator: Floats, forests_share: float) -> Floats:
-    return forests_share * of_forests + (1 - forests_share) * of_generator
+def _of_generator(candidates: Candidates) -> Verdicts:
+    """A candidate's type goes by all the mentions of its phrase in the text."""
+    by_type = candidates.phrase_probabilities
+    return Verdicts(candidates.probabilities.sum(1), by_type / (by_type.sum(1, keepdims=True) + 1e-6))
+
+
+def _mixed(of_forests: Verdicts, of_generator: Verdicts, decoding: Decoding) -> Verdicts:
+    score_share, type_share = decoding.score_share, decoding.type_share
+    return Verdicts(
+        score_share * of_forests.scores + (1 - score_share) * of_generator.scores,
+        type_share * of_forests.type_shares + (1 - type_share) * of_generator.type_shares,
+    )

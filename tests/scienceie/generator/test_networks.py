@@ -4,11 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 
 from kpipe.encoding import known
 from kpipe.encoding.checkpoints import Checkpoint
 from kpipe.errors import InputError
 from kpipe.scienceie.data.brat import Passage, Span
+from kpipe.scienceie.generator import span_model
 from kpipe.scienceie.generator.networks import NetworkSpec, load_generator, new_generator
 from kpipe.scienceie.generator.span_model import SpanTagger
 from kpipe.scienceie.generator.training import train_generator
@@ -16,9 +18,8 @@ from kpipe.training.schedule import Schedule
 from tests import samples
 
 
-@pytest.mark.parametrize("fine_tunes", [False, True])
-def test_uncovered_words_of_partial_text_are_unknown_and_spans_count_by_weight(data, encoder, fine_tunes):
-    generator = new_generator(NetworkSpec.resolve(encoder if fine_tunes else None), data, seed=0)
+def test_uncovered_words_of_partial_text_are_unknown_and_spans_count_by_weight(data):
+    generator = new_generator(NetworkSpec(), data, seed=0)
     (passage,) = data.corpus.splits["dev"]
     analysis = data.analyse([passage])
 
@@ -31,6 +32,44 @@ def test_uncovered_words_of_partial_text_are_unknown_and_spans_count_by_weight(d
     whole, half = (loss(Span(19, 30, "Process", weight), partial=True) for weight in (1, 0.5))
     assert 0 < whole < loss(Span(19, 30, "Process"), partial=False)
     assert half == pytest.approx(whole / 2)
+
+
+def test_the_span_model_learns_a_teachers_probabilities_and_skips_no_likely_span(data, encoder, monkeypatch):
+    generator = new_generator(NetworkSpec.resolve(encoder), data, seed=0)
+    spans = (Span(19, 30, "Material", 0.6), Span(19, 30, "Process", 0.2), Span(34, 47, "Process", 0.1))
+    passages = [replace(data.corpus.splits["dev"][0], spans=spans)]
+    analysis = data.analyse(passages)
+    encoded, targets = generator.encode(analysis), analysis.targets(passages, data.corpus.types)
+    optimizer = torch.optim.Adam(generator.head.parameters(), 0.01)
+    for _ in range(300):
+        optimizer.zero_grad()
+        encoded.loss(np.array([0]), targets).backward()
+        optimizer.step()
+
+    found = generator.predict_spans(analysis)
+    assert analysis.offsets(found.spans.take(found.proposed)) == [(19, 30), (34, 47)]
+    np.testing.assert_allclose(found.probabilities[found.proposed], [[0.6, 0.2], [0, 0.1]], atol=0.03)
+    monkeypatch.setattr(span_model, "_LEAST_EDGE_PROBABILITY", 0)
+    of_all = generator.predict_spans(analysis)
+    np.testing.assert_allclose(
+        of_all.probabilities[of_all.proposed], found.probabilities[found.proposed], atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("fine_tunes", [False, True])
+def test_the_learned_weights_alone_restore_a_generator(data, encoder, tmp_path, fine_tunes):
+    network, analysis = (
+        NetworkSpec.resolve(encoder if fine_tunes else None),
+        data.analyse(data.corpus.splits["dev"]),
+    )
+    trained, restored = (new_generator(network, data, seed) for seed in (0, 1))
+    trained.save_learned(tmp_path / "learned")
+    restored.load_learned(tmp_path / "learned")
+    expected, found = (
+        each.encode(analysis).span_probabilities(np.array([0]))[0] for each in (trained, restored)
+    )
+    torch.testing.assert_close(found, expected, atol=1e-5, rtol=0.02)
+    assert not any("word_embeddings" in name for name in load_file(tmp_path / "learned"))
 
 
 def test_the_span_model_learns_nested_spans(data, encoder, tmp_path):
