@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import accuracy, extraction, interfaces, languages, pipeline, readers, scale
+from benchmarks import accuracy, extraction, interfaces, languages, pipeline, readers, scale, scienceie
 from kpipe.display.tables import print_records
 
 PARTS = {
@@ -14,6 +14,7 @@ PARTS = {
     "extraction": extraction.tables,
     "variants": extraction.variants,
     "peers": extraction.accuracy,
+    "scienceie": scienceie.tables,
     "cleaning": pipeline.cleaning,
     "readers": readers.tables,
     "flow": pipeline.flow,
