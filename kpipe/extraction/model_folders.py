@@ -6,14 +6,17 @@ from typing import Any
 
 from kpipe.errors import InputError
 
-FORMAT = 2  # from 2, a tagger may have a scorer and says its language
+# The format in which each kind is written. From 2, a tagger may have a scorer and says its language. From 3,
+# a ScienceIE ranker may weigh its types, and may have no forests.
+_FORMATS = {"tagger": 2, "labeller": 2, "scienceie": 3}
+FORMAT = max(_FORMATS.values())
 FITTED_KIND = "labeller"  # what `kpipe.fit` gives
 OWN_ENCODER = "encoder"  # the folder in such a model whose config names no encoder
 
 
 def write_config(folder: Path, kind: str, **fields: object) -> None:
     """Mark a folder as a model of this kind, a key of `TRAINED`, with any settings of its own."""
-    config = {"kpipe_model": kind, "format": FORMAT, **fields}
+    config = {"kpipe_model": kind, "format": _FORMATS.get(kind, FORMAT), **fields}
     (folder / "config.json").write_text(json.dumps(config, indent=2), "utf-8")
 
 
