@@ -207,3 +207,16 @@ def test_a_store_of_format_2_with_several_languages_opens_whole(store, sql, cli)
     text = "En Bretagne, les réseaux électriques (RE) dépendent du vent. Un réseau électrique y coûte cher."
     scores = dict(keyphrase[:2] for keyphrase in kpipe.load("mixed").extract([text], top=2)[0])
     assert scores == pytest.approx({"réseaux électriques": 0.71, "Bretagne": 0.483}, abs=0.005)
+
+
+def test_a_store_with_models_of_format_3_opens_whole(store, sql, cli):
+    """Nor this one. It has the ScienceIE models `best` and `fast`."""
+    with tarfile.open(Path(__file__).parents[1] / "fixtures" / "store-format-3.tar.xz") as archive:
+        archive.extractall(store, filter="data")
+    assert sql("SELECT model, count(*) FROM accepted_phrases GROUP BY 1") == [("fast", 191)]
+    assert cli("verify").status == 0
+    text = "In 1950 we treated copper wire by laser cutting for crack detection."
+    (found,) = kpipe.load("fast").extract([text])
+    assert [keyphrase.mentions[0].type for keyphrase in found] == ["Material", "Task", "Process"]
+    assert [keyphrase.score for keyphrase in found] == pytest.approx([0.956, 0.882, 0.706], abs=0.02)
+    assert (19, 30, "Material") in [each.mentions[0] for each in kpipe.load("best").extract([text])[0]]
