@@ -37,7 +37,8 @@ def _label_chunk(teacher: MentionExtractor, texts: list[str]) -> list[Labels]:
         return [Labels((), ())] * len(texts)
     ranker, candidates = teacher.ranker, teacher.find_candidates(texts)
     verdicts = ranker.judge(candidates)
-    probabilities = verdicts.scores[:, None] * verdicts.type_shares
+    shares = verdicts.type_shares + 1e-6  # the generator gives none to a span that only the rules propose
+    probabilities = verdicts.scores[:, None] * shares / shares.sum(1, keepdims=True)
     rows, type_ids = np.nonzero(probabilities > _LEAST_PROBABILITY)
     types = [ranker.types[type_id] for type_id in type_ids.tolist()]
     graded = PredictedSpans(candidates.spans.take(rows), types, probabilities[rows, type_ids], rows)

@@ -22,7 +22,15 @@ from tests.samples import dump, page, write_dataset
 ROOT = Path(__file__).parents[2]
 PINNED = json.loads(Path(__file__).with_name("pinned.json").read_text())
 # These hold the choices of forests, which flip on the last bit, so only their layout is pinned.
-CHAOTIC = ("identifier", "round", "finished-generator", "scienceie", "calibration", "evaluation")
+CHAOTIC = (
+    "identifier",
+    "round",
+    "finished-generator",
+    "taught-generator",
+    "scienceie",
+    "calibration",
+    "evaluation",
+)
 
 
 def content(path):
