@@ -48,7 +48,7 @@ def train_generator(pool: Workers, recipe: Recipe, data: Artifact, unlabelled: A
 
 def _pretrain(pool: Workers, recipe: Recipe, data: Artifact) -> TrainedGenerator:
     # 1-2. The generator learns from annotated text, once without each fold.
-    network, n_folds = pool.run(find_network, recipe.generator_encoder, recipe.n_layers), recipe.n_folds
+    network, n_folds = pool.run(find_network, recipe.generator_encoder), recipe.n_folds
     each_fold = [(data, network, recipe.pretraining, fold, n_folds) for fold in range(max(n_folds, 1))]
     generators = list(pool.map(pretrain_generator, each_fold))
     generator = pool.run(average_generators, generators) if recipe.averages_folds else generators[0]

@@ -36,7 +36,6 @@ class Recipe:
         encoder: The source of word vectors, unless the user gives GloVe's.
         fine_tunes: Whether the generator is the span model on `encoder`, and not the BiLSTM.
         learner: An encoder for the span model in place of `encoder`, which then serves only the teacher.
-        n_layers: How many of the encoder's layers the span model keeps. By default, those that it needs.
         n_folds: The generator first learns so many times, each time without one part of the training set.
             With 0, which leaves no forests anything to learn from, it learns once from all of it.
         averages_folds: Whether training goes on from the mean of those generators, and not from the first.
@@ -52,7 +51,6 @@ class Recipe:
     encoder: str
     fine_tunes: bool
     learner: str | None = None
-    n_layers: int | None = None
     n_folds: int
     averages_folds: bool
     pretraining: Schedule
@@ -88,8 +86,7 @@ class Recipe:
         Args:
             seed: Decides the first weights, the batches and the forests.
             epochs: The generator's most epochs in a fold and at the end, but not in a round.
-            encoder: As the attribute, like `rounds` and `unlabelled_words`.
-            learner: As the attribute. It keeps all its layers.
+            encoder: As the attribute, like `learner`, `rounds` and `unlabelled_words`.
 
         Raises:
             InputError: If a `learner` is given to a recipe that has none.
@@ -107,7 +104,6 @@ class Recipe:
             augmenting=replace(self.augmenting, seed=seed),
             finishing=self.finishing and replace(with_epochs(self.finishing), seed=seed),
             learner=learner or self.learner,
-            n_layers=None if learner else self.n_layers,
             teacher=self.teacher and self.teacher.adjusted(seed=seed, epochs=epochs, encoder=encoder),
             rounds=self.rounds if rounds is None else rounds,
             unlabelled_words=self.unlabelled_words if unlabelled_words is None else unlabelled_words,

@@ -24,9 +24,9 @@ EPOCH_PREFIX = "epoch_"  # tells the figures of an epoch from those of a round
 
 
 @step
-def find_network(encoder: str | None, n_layers: int | None) -> NetworkSpec:
+def find_network(encoder: str | None) -> NetworkSpec:
     """`NetworkSpec.resolve`. Run it on a worker, whose hardware decides the precision."""
-    return NetworkSpec.resolve(encoder, n_layers)
+    return NetworkSpec.resolve(encoder)
 
 
 @stage("generator", version=4)

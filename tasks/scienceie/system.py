@@ -48,16 +48,11 @@ def fit_system(
     seed: int,
 ) -> None:
     """Fit the ranker, and put it in one folder with all else that extraction needs: the model."""
-    data, network, folder = (
-        load_data(training_data, salience=salience),
-        trained.network,
-        draft.folder / "generator",
-    )
+    data, folder = load_data(training_data, salience=salience), draft.folder / "generator"
     folder.mkdir()
-    restore_generator(data, network, trained.generator).save(folder)
-    generator = load_generator(
-        folder, network.precision
-    )  # as users will run it, for the figures that they get
+    restore_generator(data, trained.network, trained.generator).save(folder)
+    # It is scored as users will run it, so that the figures are those that they get.
+    generator = load_generator(folder, trained.network.precision)
     ranker = _fit_and_score(draft, data, trained, generator, settings, seed)
     of_rounds = [metric for done in trained.rounds for metric in done.manifest.metrics]
     draft.metrics += [metric for metric in of_rounds if not metric.metric.startswith(EPOCH_PREFIX)]

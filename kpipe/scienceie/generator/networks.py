@@ -29,10 +29,8 @@ class NetworkSpec:
     encoder: str | None = field(default=None, compare=False)
 
     @classmethod
-    def resolve(cls, encoder: str | None, n_layers: int | None = None) -> "NetworkSpec":
+    def resolve(cls, encoder: str | None) -> "NetworkSpec":
         """The span model on an encoder, as this machine would run it; with None, the BiLSTM.
-
-        It keeps `n_layers` of the encoder's layers. By default that is all, or those known to be needed.
 
         Raises:
             InputError: If the encoder is unknown.
@@ -45,7 +43,7 @@ class NetworkSpec:
         checkpoint = Checkpoint.find(encoder)
         return cls(
             revision=checkpoint.revision,
-            n_layers=n_layers or known_settings(checkpoint.folder).span_layers,
+            n_layers=known_settings(checkpoint.folder).span_layers,
             precision=default_precision(checkpoint),
             encoder=checkpoint.name,
         )
